@@ -1,0 +1,32 @@
+# Entry point of the package's Tcl half. Modules load on first use, so that short commands start fast.
+
+namespace eval ::ibscope {
+    variable library [file dirname [info script]]
+    variable loaded {}
+
+    namespace export session fabric codec
+
+    # Loads each named module, a path under the library without ".tcl", unless it is loaded already.
+    proc Use {args} {
+        variable library
+        variable loaded
+        foreach module $args {
+            if {![dict exists $loaded $module]} {
+                dict set loaded $module {}
+                uplevel #0 [list source -encoding utf-8 $library/$module.tcl]
+            }
+        }
+    }
+
+    # Exports a stand-in for a command, which its module replaces on the first call.
+    proc Offer {command module} {
+        proc $command {args} "Use [list $module]; tailcall ::ibscope::$command {*}\$args"
+        namespace export $command
+    }
+
+    Offer annotation annotation
+    Offer check check
+    Offer finding findings
+    Offer path path/path
+    Offer sim sim/sim
+}
