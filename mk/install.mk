@@ -1,0 +1,48 @@
+# Installs the staged tree. Its parts find each other by relative paths, so it can be moved.
+
+.PHONY: install install-package install-commands install-index install-examples install-man
+install: install-package install-commands install-index install-examples install-man
+
+# $(call relative,FROM,TO) is the path from one installed directory to another.
+relative = $$(realpath -m --relative-to='$(DESTDIR)$(1)' '$(DESTDIR)$(2)')
+installed_name = $(shell echo $(1) | sed '$(program_transform_name)')
+# $(call install_output,MODE,FILE) ends a pipeline.
+install_output = install -D -m $(1) /dev/stdin '$(DESTDIR)$(2)'
+
+# Ends a recipe line inside $(foreach), so that each line's failure stops make.
+define newline
+
+
+endef
+
+install-package: all
+	install -D -m 755 -t '$(DESTDIR)$(pkglibdir)' $(STAGE_PKG)/libibscope.so
+	$(call package_index,$(call relative,$(pkglibdir),$(bindir))) \
+	    | $(call install_output,644,$(pkglibdir)/pkgIndex.tcl)
+	rm -rf '$(DESTDIR)$(pkglibdir)/library' '$(DESTDIR)$(pkglibdir)/libexec'
+	$(if $(strip $(LIBEXEC_FILES)),install -D -m 755 -t '$(DESTDIR)$(pkglibdir)/libexec' $(LIBEXEC_FILES))
+	(cd $(srcdir) && find library -type f ! -name '.*' ! -name '*~') \
+	    | xargs -I{} install -D -m 644 $(srcdir)/{} '$(DESTDIR)$(pkglibdir)/{}'
+
+install-commands: all
+	$(foreach command,$(COMMANDS),\
+	    $(call launcher,$(command),$(call relative,$(bindir),$(pkglibdir))) \
+	    | $(call install_output,755,$(bindir)/$(call installed_name,$(command)))$(newline))
+
+# Debian's tclsh searches /usr/local/lib/tcltk but not /usr/local/lib. In such a case, leave a
+# pointer to the package in a directory under the prefix that it does search.
+INDEX_DIR = $(if $(filter $(libdir),$(TCL_SEARCH_PATH)),,$(addsuffix /ibscope,\
+    $(firstword $(filter $(exec_prefix)/lib%,$(TCL_SEARCH_PATH)))))
+
+install-index: all
+	$(if $(INDEX_DIR),sed "s|@PACKAGE_DIR@|$(call relative,$(INDEX_DIR),$(pkglibdir))|" \
+	    $(srcdir)/scripts/pointer-index.in | $(call install_output,644,$(INDEX_DIR)/pkgIndex.tcl))
+
+EXAMPLES := $(wildcard $(srcdir)/scripts/examples/*.tcl)
+
+install-examples:
+	$(if $(EXAMPLES),install -D -m 644 -t '$(DESTDIR)$(pkgdatadir)/examples' $(EXAMPLES))
+
+install-man: all
+	$(foreach page,$(MAN_PAGES),\
+	    install -D -m 644 -t '$(DESTDIR)$(mandir)/man$(subst .,,$(suffix $(page)))' $(page)$(newline))

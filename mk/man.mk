@@ -1,0 +1,13 @@
+# Builds man/NAME.SECTION from each doc/man/NAME.man (doctools).
+
+MAN_SOURCES := $(if $(DTPLITE),$(wildcard $(srcdir)/doc/man/*.man))
+
+man_section = $(or $(shell sed -n 's/.*\[manpage_begin  *[^ ]*  *\([0-9n]\).*/\1/p' $(1)),\
+    $(error $(1) has no [manpage_begin NAME SECTION VERSION]))
+MAN_PAGES := $(foreach page,$(MAN_SOURCES),man/$(basename $(notdir $(page))).$(call man_section,$(page)))
+
+all: $(MAN_PAGES)
+
+.SECONDEXPANSION:
+$(MAN_PAGES): man/%: $(srcdir)/doc/man/$$(basename $$*).man $(wildcard $(srcdir)/doc/man/*.inc)
+	$(call step,MAN) $(DTPLITE) -o $@ nroff $<
