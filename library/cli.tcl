@@ -1,0 +1,162 @@
+# The frame around every command: its definition, its start, and the exit code for each failure.
+
+::ibscope::Use options
+
+namespace eval ::ibscope::cli {
+    namespace path ::ibscope
+    variable commands {}
+
+    # The longest matching beginning of an error code, after IBSCOPE, gives the exit code.
+    variable exitCodes {USAGE 2 ADDRESS 2 MAD 3 DEVICE 4 FILE 5 SCRIPT 6 {} 7}
+
+    variable builtIn {
+        help    {flags {-h --help}    help "Print this help."}
+        version {flags {-V --version} help "Print the version."}
+    }
+
+    # Registers a command. Its -main gets the options and the arguments, and returns the exit code.
+    proc define {name args} {
+        variable commands
+        variable builtIn
+        set command [dict merge {
+            -summary "" -usage "" -options {} -notes "" -style gnu -stop-at-argument 0
+            -exit-codes {} -complain {}
+        } $args]
+        dict set command -options [dict merge [dict get $command -options] $builtIn \
+            [dict get $command -options]]
+        foreach callback {-main -complain} {
+            if {[dict get $command $callback] ne ""} {
+                dict set command $callback \
+                    [uplevel 1 [list namespace which [dict get $command $callback]]]
+            }
+        }
+        dict set commands $name $command
+        return
+    }
+
+    # Returns the names of all commands.
+    proc names {} {
+        lsort [lmap file [glob -tails -directory $::ibscope::library/commands *.tcl] {
+            file rootname $file
+        }]
+    }
+
+    # Returns what a command was defined with.
+    proc definition {name} {
+        variable commands
+        Use commands/$name
+        dict get $commands $name
+    }
+
+    # Runs the subcommand that the first word names, and exits.
+    proc dispatch {words} {
+        set rest [lassign $words name]
+        if {$name in [names]} {
+            main $name $rest
+        }
+        Finish ibscope {-exit-codes {} -complain {}} [list Overview $words]
+    }
+
+    # Runs a command, and exits with its status.
+    proc main {name words} {
+        set command [definition $name]
+        Finish $name $command [list Run $name $command $words]
+    }
+
+    proc Overview {words} {
+        Use help
+        switch -- [lindex $words 0] {
+            -h - --help - help {puts [help::overview]}
+            -V - --version {puts [help::version]}
+            "" {options::refuse "name a command: [join [names] {, }]"}
+            default {options::refuse "unknown command \"[lindex $words 0]\""}
+        }
+        return 0
+    }
+
+    proc Run {name command words} {
+        set table [dict get $command -options]
+        set style [dict get $command -style]
+        try {
+            lassign [options::parse $table $words $style [dict get $command -stop-at-argument]] \
+                options arguments
+        } trap {IBSCOPE USAGE} {message details} {
+            set options [QuestionsAmong $table $words]
+            if {$options eq ""} {
+                return -options $details $message
+            }
+        }
+        foreach question {help version vars} {
+            if {[dict exists $options $question] && [dict get $options $question]} {
+                Use help
+                puts [help::answer $question $name $command]
+                return 0
+            }
+        }
+        if {[dict exists $options scripts]} {
+            Use site
+            site::load [dict get $options scripts]
+        }
+        [dict get $command -main] $options $arguments
+    }
+
+    # --help and its like are answered even on a command line that is otherwise wrong.
+    proc QuestionsAmong {table words} {
+        set asked {}
+        dict for {question option} [dict filter $table key help version vars] {
+            foreach flag [dict get $option flags] {
+                if {$flag in $words} {
+                    dict set asked $question 1
+                }
+            }
+        }
+        return $asked
+    }
+
+    proc Finish {name command script} {
+        fconfigure stdout -encoding utf-8
+        fconfigure stderr -encoding utf-8
+        try {
+            set status [{*}$script]
+            flush stdout
+        } on error {message details} {
+            set code [dict get $details -errorcode]
+            set status [ExitCode [dict get $command -exit-codes] $code]
+            # Nothing more can be said if stderr is gone too.
+            catch {puts stderr [Complaint $name $command $message $details]}
+        }
+        exit $status
+    }
+
+    proc ExitCode {overrides errorCode} {
+        variable exitCodes
+        set kind [expr {[lindex $errorCode 0] eq "IBSCOPE" ? [lrange $errorCode 1 end] : {}}]
+        for {set last [llength $kind]} {1} {incr last -1} {
+            foreach table [list $overrides $exitCodes] {
+                if {[dict exists $table [lrange $kind 0 $last]]} {
+                    return [dict get $table [lrange $kind 0 $last]]
+                }
+            }
+        }
+    }
+
+    proc Complaint {name command message details} {
+        Use text
+        set code [dict get $details -errorcode]
+        set line [text::printable $message]
+        if {[lrange $code 0 1] eq {IBSCOPE USAGE}} {
+            append line " (see --help)"
+        } elseif {[lindex $code 0] ni {IBSCOPE POSIX}} {
+            set line "internal error: $line (IBSCOPE_DEBUG=1 shows where, for a bug report)"
+        }
+        if {[dict get $command -complain] ne ""} {
+            set line [[dict get $command -complain] $code $line]
+        } else {
+            set line "$name: $line"
+        }
+        if {[info exists ::env(IBSCOPE_DEBUG)] && $::env(IBSCOPE_DEBUG) ne ""} {
+            append line \n [dict get $details -errorinfo]
+        }
+        return $line
+    }
+}
