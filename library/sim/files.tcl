@@ -1,0 +1,91 @@
+# The simulator's processes talk through files: this reads and writes them, and waits on them.
+
+namespace eval ::ibscope::sim::files {
+    # Returns a file's text from a byte offset on.
+    proc read {path {offset 0}} {
+        set channel [open $path]
+        try {
+            chan configure $channel -encoding utf-8
+            if {$offset > 0} { seek $channel $offset }
+            chan read $channel
+        } finally {
+            close $channel
+        }
+    }
+
+    # Writes a file.
+    proc write {path text {access w}} {
+        set channel [open $path $access]
+        try {
+            chan configure $channel -encoding utf-8 -blocking 1
+            puts -nonewline $channel $text
+        } finally {
+            close $channel
+        }
+    }
+
+    # Makes a directory that only this user can enter, and returns its path.
+    proc privateDirectory {parent} {
+        try {
+            file normalize [exec -ignorestderr mktemp -d -p $parent ibscope-sim.XXXXXXXX 2>/dev/null]
+        } trap CHILDSTATUS {} {
+            throw [list IBSCOPE FILE WRITE $parent] "cannot make a directory in $parent: set TMPDIR to a writable one"
+        }
+    }
+
+    # Returns whether a process has yet to end. Any process can ask, not only its parent.
+    proc running {pid} {
+        expr {[lindex [Status $pid] 0] ni {"" Z X}}
+    }
+
+    # Returns the clock ticks of processor time that a process has used.
+    proc ticks {pid} {
+        tcl::mathop::+ {*}[lrange [Status $pid] 11 12]
+    }
+
+    proc Status {pid} {
+        try {
+            set text [read /proc/$pid/stat]
+        } trap POSIX {} {
+            return {}
+        }
+        split [string range $text [string last ") " $text]+2 end]
+    }
+
+    # Waits for a pattern to appear after an offset in the log of a process. Returns "found", or why
+    # not: "ended", "stalled" (it has done nothing for a while) or "late".
+    proc await {pid path offset pattern seconds} {
+        set started [clock milliseconds]
+        set active $started
+        set ticks -1
+        while 1 {
+            set alive [running $pid]
+            set size [file size $path]
+            if {$size > $offset && [regexp $pattern [read $path $offset]]} {
+                return found
+            }
+            set offset [expr {max($offset, $size - 512)}] ;# a match may be half written
+            set now [clock milliseconds]
+            if {$ticks != [set ticks [ticks $pid]]} {
+                set active $now
+            }
+            foreach {outcome reached} [list ended [expr {!$alive}] \
+                    stalled [expr {$now - $active > 10000}] late [expr {$now - $started > $seconds * 1000}]] {
+                if {$reached} { return $outcome }
+            }
+            after [expr {min(1 + ($now - $started) / 50, 50)}]
+        }
+    }
+
+    # Returns the last line in the files that matches the earliest pattern that any line matches.
+    proc cause {paths patterns} {
+        set text [join [lmap path $paths {read $path [expr {[file size $path] - 65536}]}] \n]
+        foreach pattern [list {*}$patterns {\S.*}] {
+            set lines [regexp -all -inline -line $pattern $text]
+            if {[llength $lines]} {
+                return [string trim [lindex $lines end]]
+            }
+        }
+        return "it left no message"
+    }
+}

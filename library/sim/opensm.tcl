@@ -1,0 +1,127 @@
+# Starts OpenSM on the simulator, and has it sweep.
+
+::ibscope::Use sim/environment sim/files
+
+namespace eval ::ibscope::sim::opensm {
+    namespace path ::ibscope::sim
+
+    # OpenSM must leave planted faults alone.
+    variable settings {
+        {sweep_interval 0} {sweep_on_trap FALSE} {force_link_speed 0} {force_link_speed_ext 0}
+        {force_link_width 0} {fsync_high_avail_files FALSE}
+    }
+
+    # By default these name the machine's own files, which describe its real fabric.
+    variable fileSettings {
+        partition_config_file qos_policy_file torus_config prefix_routes_file per_module_logging_file
+    }
+
+    # Returns a plan (arguments, and configuration lines) from the user's words and lines.
+    proc plan {words lines dumps} {
+        variable settings
+        set plan [dict create arguments {} before {} lines [concat $settings $lines]]
+        set level [lindex [list 0 {*}[regexp -all -inline -line {^\s*log_flags\s+(\S+)} [join $lines \n]]] end]
+        while {[llength $words]} {
+            set words [lassign $words word]
+            if {[regexp {^(-[DF])(.+)$|^(--config)=(.*)$} $word -> short value long longValue]} {
+                set words [linsert $words 0 $short$long $value$longValue]
+                continue
+            }
+            switch -regexp -- $word {
+                {^-D$} {set words [lassign $words level]}
+                {^(-F|--config)$} {
+                    set words [lassign $words path]
+                    dict set plan before [SiteSettings $path]
+                }
+                {^(-B|--daemon|-f.*|--log_file.*|--dump_files_dir.*)$} {
+                    throw {IBSCOPE USAGE} "OpenSM cannot be given $word here; --dump-dir keeps its log and dumps"
+                }
+                default {dict lappend plan arguments $word}
+            }
+        }
+        dict lappend plan arguments -D [LogFlags $level $dumps]
+    }
+
+    proc SiteSettings {path} {
+        try {
+            split [files::read $path] \n
+        } trap POSIX {- details} {
+            throw [list IBSCOPE FILE OPEN $path] \
+                "cannot read OpenSM's configuration $path: [lindex [dict get $details -errorcode] 2]"
+        }
+    }
+
+    # Bits 0 and 1 log errors and the end of each sweep; bit 6 dumps the routing tables.
+    proc LogFlags {level dumps} {
+        if {![string is integer -strict $level]} {
+            throw {IBSCOPE USAGE} "OpenSM's -D takes a number such as 0x43, not \"$level\""
+        }
+        format 0x%x [expr {$level | 0x03 | ($dumps ? 0x40 : 0)}]
+    }
+
+    # Starts OpenSM on a node, in the working directory, and returns its process id.
+    proc spawn {sim plan host} {
+        variable fileSettings
+        set directory [dict get $sim directory]
+        set lines [concat [lmap name $fileSettings {string cat "$name $directory/none"}] \
+            [dict get $plan before] [dict get $plan lines] {{daemon FALSE} {console off}}]
+        files::write $directory/opensm.conf [join $lines \n]\n
+        files::write [Log $sim] ""
+        set command [list [environment::program opensm] -F $directory/opensm.conf -d 2 -f [Log $sim] \
+            --dump_files_dir [dict get $sim dumps] {*}[dict get $plan arguments]]
+        environment::spawnDaemon $command \
+            [list -stdin /dev/null r -stdout $directory/opensm.out a -stderr $directory/opensm.out a] \
+            -env [dict replace [environment::attached $sim $host] OSM_TMP_DIR $directory OSM_CACHE_DIR $directory]
+    }
+
+    # Waits for the subnet to come up, as logged after an offset.
+    proc ready {sim {offset 0}} {
+        set verdicts {SUBNET UP|Errors during initialization|Failed to route|failed to route}
+        set outcome [files::await [dict get $sim opensm] [Log $sim] $offset $verdicts [dict get $sim patience]]
+        # A sweep that fails is tried again, and may do better.
+        if {$outcome eq "found" && [files::await [dict get $sim opensm] [Log $sim] $offset {SUBNET UP} \
+                [expr {[dict get $sim patience] / 20}]] eq "found"} {
+            return
+        }
+        ibsim::check $sim
+        throw {IBSCOPE SIM OPENSM} "OpenSM did not bring the subnet up: [Cause $sim]"
+    }
+
+    # Makes OpenSM sweep the whole fabric, and waits for it.
+    proc sweep {sim} {
+        set offset [file size [Log $sim]]
+        signal $sim SIGHUP
+        ready $sim $offset
+    }
+
+    # Sends OpenSM a signal.
+    proc signal {sim name} {
+        if {![dict exists $sim opensm] || ![files::running [dict get $sim opensm]]} {
+            throw {IBSCOPE SIM OPENSM} "this simulator has no subnet manager running"
+        }
+        ::ibscope::process kill [dict get $sim opensm] $name
+    }
+
+    # Throws if OpenSM has ended other than in good order, as it does with --once or on SIGTERM.
+    proc check {sim} {
+        if {![dict exists $sim opensm] || [files::running [dict get $sim opensm]]} {
+            return
+        }
+        set last [files::cause [list [Log $sim]] {}]
+        if {![regexp {Exiting SM} [files::cause [list [Log $sim]] {{Exiting SM}}]]} {
+            throw {IBSCOPE SIM OPENSM} "OpenSM crashed or was killed; its log ends: [regsub {^.*? -> } $last {}]"
+        }
+    }
+
+    proc Log {sim} {
+        return [dict get $sim dumps]/opensm.log
+    }
+
+    proc Cause {sim} {
+        set cause [files::cause [list [dict get $sim directory]/opensm.out [Log $sim]] {
+            {(?:unrecognized|invalid) option.*|option .* requires an argument.*}
+            {ERR \w{4}: .*} {(?i)^.*(?:error|cannot|fail).*}
+        }]
+        regsub {^.*? -> } $cause {}
+    }
+}

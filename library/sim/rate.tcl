@@ -1,0 +1,49 @@
+# Link rates such as 4xEDR, and the PortInfo masks that enable them.
+
+namespace eval ::ibscope::sim::rate {
+    # Each mask enables the rate and, as ibsim's net files do, the usual slower ones.
+    variable widths {1x 1 2x 17 4x 3 8x 7 12x 15}
+
+    # Slowest first: LinkSpeedEnabled and LinkSpeedExtEnabled.
+    variable speeds {SDR {1 0} DDR {3 0} QDR {7 0} FDR10 {7 0} FDR {7 1} EDR {7 3} HDR {7 7}}
+
+    # Returns a dict with the width, the speed or both that the text gives: 1x, SDR, 1xSDR.
+    proc parse {text} {
+        variable widths
+        variable speeds
+        regexp -nocase {^(\d+x)?(.*)$} $text -> width speed
+        set rate [dict create width [string tolower $width] speed [string toupper $speed]]
+        set rate [dict filter $rate value ?*]
+        if {$text eq "" || ($width ne "" && ![dict exists $widths [dict get $rate width]]) ||
+                ($speed ne "" && ![dict exists $speeds [dict get $rate speed]])} {
+            throw {IBSCOPE USAGE} "bad rate \"$text\": give a width ([join [dict keys $widths] {, }]),\
+                a speed ([join [dict keys $speeds] {, }]) or both, as in 4xEDR"
+        }
+        return $rate
+    }
+
+    # Returns a rate with both parts as text.
+    proc name {rate} {
+        return [dict get $rate width][dict get $rate speed]
+    }
+
+    # Returns the PortInfo fields that enable a rate. An extended mask of 0 means no extended speed.
+    proc masks {rate} {
+        variable widths
+        variable speeds
+        lassign [dict get $speeds [dict get $rate speed]] speed extended
+        dict create LinkWidthEnabled [dict get $widths [dict get $rate width]] \
+            LinkSpeedEnabled $speed LinkSpeedExtEnabled $extended
+    }
+
+    # Returns whether a rate is below another in width or speed, and above it in neither.
+    proc below {rate other} {
+        variable widths
+        variable speeds
+        set steps [lmap part {width speed} table [list $widths $speeds] {
+            set order [dict keys $table]
+            expr {[lsearch $order [dict get $rate $part]] - [lsearch $order [dict get $other $part]]}
+        }]
+        expr {max([lindex $steps 0], [lindex $steps 1]) <= 0 && $steps ne {0 0}}
+    }
+}
