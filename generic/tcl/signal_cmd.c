@@ -31,7 +31,7 @@ static struct {
     bool listening;
     int pipe[2];
     IbsTrap traps[NSIG];
-} state;
+} state; /* NOLINT(cppcoreguidelines-avoid-non-const-global-variables) */
 
 static void handle_signal(int number, siginfo_t *info, void *context)
 {

@@ -61,7 +61,7 @@ namespace eval ::ibscope::sim::environment {
             if {[string first "\t$preload (0x" $loaded] < 0} {
                 set reason [lindex [split [dict get $result stderr] \n] 0]
                 throw {IBSCOPE SIM PRELOAD} [string trimright "[file tail $program] does not load $preload,\
-                    so nothing was started; reinstall them: $reason" ": "]
+                    so it was not started. $reason"]
             }
         }
         if {![regexp {\tlibibmad\.so} $loaded]} {

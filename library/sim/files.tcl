@@ -53,8 +53,8 @@ namespace eval ::ibscope::sim::files {
     }
 
     # Waits for a pattern to appear after an offset in the log of a process. Returns "found", or why
-    # not: "ended", "stalled" (it has done nothing for a while) or "late".
-    proc await {pid path offset pattern seconds} {
+    # not: "ended", "stalled" (it has done nothing for quiet seconds) or "late".
+    proc await {pid path offset pattern seconds {quiet 10}} {
         set started [clock milliseconds]
         set active $started
         set ticks -1
@@ -69,10 +69,9 @@ namespace eval ::ibscope::sim::files {
             if {$ticks != [set ticks [ticks $pid]]} {
                 set active $now
             }
-            foreach {outcome reached} [list ended [expr {!$alive}] \
-                    stalled [expr {$now - $active > 10000}] late [expr {$now - $started > $seconds * 1000}]] {
-                if {$reached} { return $outcome }
-            }
+            if {!$alive} { return ended }
+            if {$now - $active > $quiet * 1000} { return stalled }
+            if {$now - $started > $seconds * 1000} { return late }
             after [expr {min(1 + ($now - $started) / 50, 50)}]
         }
     }

@@ -16,6 +16,14 @@ namespace eval ::ibscope::sim::opensm {
         partition_config_file qos_policy_file torus_config prefix_routes_file per_module_logging_file
     }
 
+    # OpenSM announces success, but not failure: it falls silent, or tries for ever. So each sign of
+    # trouble shortens the wait. A row is a pattern, a share of the patience, and seconds of silence.
+    variable stages {
+        {SUBNET UP|Errors during init|ERR \w{4}|SM port is down} 1    10
+        {SUBNET UP|Errors during init}                           1    1.5
+        {SUBNET UP}                                              0.05 1.5
+    }
+
     # Returns a plan (arguments, and configuration lines) from the user's words and lines.
     proc plan {words lines dumps} {
         variable settings
@@ -76,15 +84,25 @@ namespace eval ::ibscope::sim::opensm {
 
     # Waits for the subnet to come up, as logged after an offset.
     proc ready {sim {offset 0}} {
-        set verdicts {SUBNET UP|Errors during initialization|Failed to route|failed to route}
-        set outcome [files::await [dict get $sim opensm] [Log $sim] $offset $verdicts [dict get $sim patience]]
-        # A sweep that fails is tried again, and may do better.
-        if {$outcome eq "found" && [files::await [dict get $sim opensm] [Log $sim] $offset {SUBNET UP} \
-                [expr {[dict get $sim patience] / 20}]] eq "found"} {
+        variable stages
+        foreach {pattern share quiet} $stages {
+            set outcome [files::await [dict get $sim opensm] [Log $sim] $offset $pattern \
+                [expr {[dict get $sim patience] * $share}] $quiet]
+            if {$outcome ne "found"} break
+        }
+        if {$outcome eq "found"} {
             return
         }
         ibsim::check $sim
         throw {IBSCOPE SIM OPENSM} "OpenSM did not bring the subnet up: [Cause $sim]"
+    }
+
+    # Throws if OpenSM went on without a setting or a routing engine that it does not know.
+    proc checkSettings {sim} {
+        set text [files::read [dict get $sim directory]/opensm.out][files::read [Log $sim]]
+        if {[regexp {(?:Unrecognized token:|cannot find or setup routing engine) ["'][^"'\n]*["']} $text complaint]} {
+            throw {IBSCOPE USAGE} "OpenSM says: $complaint"
+        }
     }
 
     # Makes OpenSM sweep the whole fabric, and waits for it.
@@ -107,8 +125,8 @@ namespace eval ::ibscope::sim::opensm {
         if {![dict exists $sim opensm] || [files::running [dict get $sim opensm]]} {
             return
         }
-        set last [files::cause [list [Log $sim]] {}]
-        if {![regexp {Exiting SM} [files::cause [list [Log $sim]] {{Exiting SM}}]]} {
+        set last [files::cause [list [Log $sim]] {{Exiting SM}}]
+        if {$last ne "Exiting SM"} {
             throw {IBSCOPE SIM OPENSM} "OpenSM crashed or was killed; its log ends: [regsub {^.*? -> } $last {}]"
         }
     }

@@ -1,6 +1,6 @@
 # Plants and clears parsed faults on a running simulator, through its console or with SMPs.
 
-::ibscope::Use child sim/environment sim/ibsim sim/netfile sim/rate
+::ibscope::Use child sim/environment sim/files sim/ibsim sim/netfile sim/rate
 
 namespace eval ::ibscope::sim::plant {
     namespace path ::ibscope::sim
@@ -24,6 +24,23 @@ namespace eval ::ibscope::sim::plant {
         }
         [dict get $clearers $kind] $sim $net $fault
         return
+    }
+
+    # Slows the slow links again. A sweep sets both ends of each link, and ibsim heeds only the later.
+    proc afterSweep {sim net} {
+        dict for {port masks} [SlowPorts $sim] {
+            SetPort $sim $net $port $masks
+        }
+    }
+
+    # The record is a file, since the process that sweeps need not be the one that planted.
+    proc SlowPorts {sim} {
+        set path [dict get $sim directory]/slow-ports
+        expr {[file exists $path] ? [files::read $path] : {}}
+    }
+
+    proc RecordSlowPorts {sim ports} {
+        files::write [dict get $sim directory]/slow-ports $ports
     }
 
     proc Quoted {port} {
@@ -74,6 +91,7 @@ namespace eval ::ibscope::sim::plant {
     # A link falls below FDR only when it is plugged in with no extended speed common to its ends.
     proc Slow {sim net fault} {
         set masks [rate::masks [dict get $fault slow]]
+        RecordSlowPorts $sim [dict replace [SlowPorts $sim] [dict get $fault port] $masks]
         set wasExtended [dict get [rate::masks [dict get $fault rate]] LinkSpeedExtEnabled]
         if {!$wasExtended || [dict get $masks LinkSpeedExtEnabled]} {
             SetPort $sim $net [dict get $fault port] $masks
@@ -86,6 +104,7 @@ namespace eval ::ibscope::sim::plant {
     }
 
     proc ClearSlow {sim net fault} {
+        RecordSlowPorts $sim [dict remove [SlowPorts $sim] [dict get $fault port] [dict get $fault peer]]
         foreach end {peer port} {
             SetPort $sim $net [dict get $fault $end] [rate::masks [dict get $fault rate]]
         }

@@ -34,6 +34,7 @@ oo::class create ::ibscope::sim::Attached {
     # Makes OpenSM sweep the whole fabric, and waits for it.
     method sweep {} {
         opensm::sweep $Sim
+        plant::afterSweep $Sim $Net
     }
 
     # Types a line at ibsim's console, and returns the reply.
@@ -124,6 +125,7 @@ oo::class create ::ibscope::sim::Owned {
         if {$plan ne ""} {
             my Adopt opensm [opensm::spawn $Sim $plan [lindex [dict keys $Net] 0]]
             opensm::ready $Sim
+            opensm::checkSettings $Sim
         }
         files::write [my directory]/state.new $Sim
         file rename [my directory]/state.new [my directory]/state
