@@ -8,6 +8,7 @@
  */
 #undef _FORTIFY_SOURCE /* it would define snprintf itself */
 #include <dirent.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -72,10 +73,23 @@ static int name_tree(char *buffer, size_t size)
     return length;
 }
 
-int snprintf(char *buffer, size_t size, const char *format, ...)
+/* The hook is here because a sanitizer, preloaded earlier, turns snprintf into vsnprintf. */
+int vsnprintf(char *buffer, size_t size, const char *format, va_list arguments)
 {
+    static _Atomic(void *) next;
     if (names_tree(format))
         return name_tree(buffer, size);
+    if (!next)
+        next = dlsym(RTLD_NEXT, "vsnprintf");
+    const union {
+        void *address;
+        int (*call)(char *, size_t, const char *, va_list);
+    } real = {.address = next};
+    return real.call ? real.call(buffer, size, format, arguments) : -1;
+}
+
+int snprintf(char *buffer, size_t size, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
     const int length = vsnprintf(buffer, size, format, arguments);

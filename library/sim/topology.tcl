@@ -172,7 +172,11 @@ namespace eval ::ibscope::sim::topology {
 
     # Hosts come first, since programs run on the first node unless told otherwise.
     proc Text {net rate} {
-        foreach {group keyword key} {hosts Hca caguid switches Switch switchguid} {
+        foreach {group keyword key device} {hosts Hca caguid 0x1003 switches Switch switchguid 0xc738} {
+            # Tools ask for FDR10 only on devices that are known to have it.
+            if {[string match *FDR10 $rate]} {
+                append text devid=$device\n
+            }
             dict for {name node} [dict get $net $group] {
                 lassign $node ports guid
                 append text [format "vendid=0x2c9\nsysimgguid=0x%x\n%s=0x%x\n%s %d \"%s\"\n" \
