@@ -1,0 +1,124 @@
+#include "fabric/discover.h"
+
+#include "fabric/crossing.h"
+#include "fabric/routes.h"
+#include "fabric/wishes.h"
+
+enum { MAX_FURTHER_PASSES = 10 };
+
+static IbsKnowledge failure_of(const IbsPort *port, IbsPiece piece)
+{
+    return port->knowledge[piece] > IBS_PENDING ? port->knowledge[piece] : IBS_KNOWN;
+}
+
+IbsKnowledge ibs_gap_beyond(const IbsPort *port)
+{
+    return port->peer ? IBS_KNOWN : failure_of(port, IBS_PIECE_SIGHTING);
+}
+
+IbsKnowledge ibs_gap_at(const IbsPort *port)
+{
+    const IbsKnowledge info = failure_of(port, IBS_PIECE_PORT_INFO);
+    if (port != ibs_main_port(port->node))
+        return info;
+    return ibs_worse(info, ibs_worse(failure_of(port->node->ports, IBS_PIECE_DESCRIPTION),
+                                     failure_of(port->node->ports, IBS_PIECE_SWITCH_INFO)));
+}
+
+static bool has_gap(const IbsPort *port)
+{
+    return ibs_gap_beyond(port) != IBS_KNOWN || ibs_gap_at(port) != IBS_KNOWN;
+}
+
+size_t ibs_count_gaps(const IbsFabric *fabric)
+{
+    size_t count = 0;
+    for (const IbsPort *port = NULL; (port = ibs_next_port(fabric, port));)
+        count += has_gap(port);
+    return count;
+}
+
+/* Breadth first: each round asks all that the last one's answers allow. Silent nodes do not hold
+ * a round up; their requests run on beside the later ones. */
+static void explore(IbsFabric *fabric)
+{
+    bool trusted;
+    size_t links;
+    do {
+        trusted = fabric->trusts_guids;
+        links = fabric->link_count;
+        for (IbsPort *port = NULL; (port = ibs_next_port(fabric, port));) {
+            if (port->node->type == IBS_SWITCH || port->peer || port == fabric->local) {
+                ibs_wish_facts(fabric, port);
+                ibs_wish_peer(fabric, port);
+            }
+        }
+    } while (ibs_fetch(fabric, IBS_UNTIL_STRAGGLERS) || trusted != fabric->trusts_guids ||
+             links != fabric->link_count);
+}
+
+static bool has_twins(const IbsFabric *fabric)
+{
+    return fabric->by_guid.count != fabric->node_count;
+}
+
+static void pass(IbsFabric *fabric)
+{
+    fabric->trusts_guids = !has_twins(fabric);
+    explore(fabric);
+    ibs_spot_check_trust(fabric);
+    explore(fabric);
+    ibs_commit_trust(fabric);
+}
+
+void ibs_discover_again(IbsFabric *fabric)
+{
+    if (!fabric->client)
+        return;
+    for (size_t i = 0; i < fabric->node_count; i++) {
+        IbsNode *node = fabric->nodes[i];
+        bool is_troubled = false;
+        for (uint32_t number = 0; number <= node->port_count; number++)
+            is_troubled |= has_gap(&node->ports[number]);
+        if (is_troubled)
+            ibs_route_vary(fabric, node);
+    }
+    ibs_forget_failures(fabric);
+    pass(fabric);
+}
+
+static size_t amount_known(const IbsFabric *fabric)
+{
+    size_t amount = fabric->link_count;
+    for (const IbsPort *port = NULL; (port = ibs_next_port(fabric, port));)
+        amount += ibs_gap_at(port) == IBS_KNOWN;
+    return amount;
+}
+
+/* Plain silence loses every attempt of one request at each gap, and asking again would only cost
+ * another timeout. Any other count means that packets are lost by chance. */
+static bool looks_lossy(const IbsFabric *fabric, uint64_t lost)
+{
+    return lost != ibs_count_gaps(fabric) * (fabric->client->retries + UINT64_C(1));
+}
+
+bool ibs_discover(IbsFabric *fabric, IbsError *error)
+{
+    if (fabric->is_discovered || !fabric->client)
+        return true;
+    if (!ibs_find_local(fabric, error))
+        return false;
+    const uint64_t lost_before = fabric->client->traffic.lost;
+    pass(fabric);
+    bool is_promising = looks_lossy(fabric, fabric->client->traffic.lost - lost_before);
+    for (uint32_t i = 0; i < MAX_FURTHER_PASSES && is_promising && ibs_count_gaps(fabric); i++) {
+        const size_t known_before = amount_known(fabric);
+        ibs_discover_again(fabric);
+        is_promising = amount_known(fabric) > known_before;
+    }
+    if (fabric->is_exhausted)
+        return ibs_fail(error, "LIMIT", "discovery ran out of memory, or met more than %d nodes",
+                        IBS_MAX_NODES);
+    fabric->is_discovered = true;
+    return true;
+}

@@ -1,0 +1,43 @@
+/* The seam between the model and the wire. Callers say what they want and then fetch it all at
+ * once. Without a client nothing is ever pending, so the same calls serve a fabric from files. */
+#ifndef IBS_FETCH_H
+#define IBS_FETCH_H
+
+#include "fabric/model.h"
+
+/* Queues a piece unless it was asked for before, and returns how it stands now. */
+IbsKnowledge ibs_want(IbsFabric *fabric, IbsPort *port, IbsPiece piece, uint32_t block);
+
+/* Sends what is queued. Returns false if there was nothing to send or wait for. */
+bool ibs_fetch(IbsFabric *fabric, IbsUntil until);
+
+/* Queues all that can be asked about a port so far. Answers may lead it to ask for more. */
+typedef IbsKnowledge IbsWisher(IbsFabric *fabric, IbsPort *port);
+
+/* Fetches until the wisher wants nothing more of any of the ports. */
+void ibs_fulfil(IbsFabric *fabric, IbsWisher *wisher, IbsPort *const *ports, size_t count);
+
+/* The same for one port; returns how it ended. */
+IbsKnowledge ibs_fulfil_one(IbsFabric *fabric, IbsWisher *wisher, IbsPort *port);
+
+/* Of two outcomes, the one that is further from known. */
+IbsKnowledge ibs_worse(IbsKnowledge a, IbsKnowledge b);
+
+/* Lets what failed be asked again: for one port, or the whole fabric. */
+void ibs_port_forget_failures(IbsPort *port);
+void ibs_forget_failures(IbsFabric *fabric);
+
+/* A short word for the outcome, such as "no-answer". */
+const char *ibs_knowledge_name(IbsKnowledge knowledge);
+
+/* Words why `what` is not known of the port, which may be NULL. Returns false. */
+bool ibs_fail_unknown(const IbsFabric *fabric, const IbsPort *port, const char *what,
+                      IbsKnowledge knowledge, IbsError *error);
+
+/* MFT blocks come in sets, one for every 16 ports. */
+static inline uint32_t ibs_mft_positions(const IbsNode *node)
+{
+    return node->port_count / 16U + 1;
+}
+
+#endif

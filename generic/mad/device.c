@@ -1,0 +1,108 @@
+#include "mad/device.h"
+
+#include <endian.h>
+#include <infiniband/umad.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FULL_DEFAULT_PKEY = 0xffff, LIMITED_DEFAULT_PKEY = 0x7fff };
+
+static uint16_t default_pkey_index(const umad_port_t *port)
+{
+    uint16_t limited = 0;
+    for (uint32_t i = port->pkeys_size; i-- > 0;) {
+        if (port->pkeys[i] == FULL_DEFAULT_PKEY)
+            return (uint16_t)i;
+        if (port->pkeys[i] == LIMITED_DEFAULT_PKEY)
+            limited = (uint16_t)i;
+    }
+    return limited;
+}
+
+static size_t add_device(const char *name, IbsLocalPort *ports, size_t count)
+{
+    umad_ca_t device;
+    if (umad_get_ca(name, &device) < 0)
+        return count;
+    for (size_t i = 0; i < UMAD_CA_MAX_PORTS && count < IBS_MAX_LOCAL_PORTS; i++) {
+        const umad_port_t *port = device.ports[i];
+        if (!port || strcmp(port->link_layer, "Ethernet") == 0)
+            continue;
+        ports[count] = (IbsLocalPort){.number = (uint8_t)port->portnum,
+                                      .state = (uint8_t)port->state,
+                                      .pkey_index = default_pkey_index(port),
+                                      .guid = be64toh(port->port_guid)};
+        (void)snprintf(ports[count++].device, IBS_DEVICE_NAME_SIZE, "%s", name);
+    }
+    (void)umad_release_ca(&device);
+    return count;
+}
+
+static int compare_ports(const void *left, const void *right)
+{
+    const IbsLocalPort *a = left;
+    const IbsLocalPort *b = right;
+    const int by_name = strverscmp(a->device, b->device);
+    return by_name ? by_name : a->number - b->number;
+}
+
+size_t ibs_local_ports(IbsLocalPort ports[IBS_MAX_LOCAL_PORTS])
+{
+    /* The other ways to list devices print a warning, or invent one, when there is none. */
+    struct umad_device_node *devices = umad_get_ca_device_list();
+    size_t count = 0;
+    for (const struct umad_device_node *node = devices; node; node = node->next)
+        count = add_device(node->ca_name, ports, count);
+    umad_free_ca_device_list(devices);
+
+    qsort(ports, count, sizeof *ports, compare_ports);
+    uint32_t index = 0;
+    for (size_t i = 0; i < count; i++) {
+        index += i == 0 || strcmp(ports[i].device, ports[i - 1].device) != 0;
+        ports[i].device_index = index;
+    }
+    return count;
+}
+
+static bool is_wished(const IbsPortWish *wish, const IbsLocalPort *port)
+{
+    return (!wish->device || strcmp(wish->device, port->device) == 0) &&
+           (!wish->device_index || wish->device_index == port->device_index) &&
+           (wish->port == IBS_ANY_PORT || wish->port == port->number);
+}
+
+static bool fail_no_match(const IbsLocalPort *ports, size_t count, IbsError *error)
+{
+    ibs_fail(error, "DEVICE ABSENT", "there is no such InfiniBand port here; choose from");
+    for (size_t i = 0; i < count; i++)
+        ibs_error_append(error, "%s %s (device %u) port %u", i ? "," : "", ports[i].device,
+                         ports[i].device_index, ports[i].number);
+    return false;
+}
+
+bool ibs_choose_port(const IbsPortWish *wish, IbsLocalPort *chosen, IbsError *error)
+{
+    IbsLocalPort ports[IBS_MAX_LOCAL_PORTS];
+    const size_t count = ibs_local_ports(ports);
+    if (count == 0)
+        return ibs_fail(error, "DEVICE ABSENT",
+                        "no InfiniBand device found: load the adapter's driver and ib_umad, "
+                        "or try a simulated fabric with \"ibscope sim\"");
+    const IbsLocalPort *best = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (is_wished(wish, &ports[i]) && (!best || ports[i].state > best->state))
+            best = &ports[i];
+    }
+    if (!best)
+        return fail_no_match(ports, count, error);
+    /* A program that lost the simulator's preload would reach the machine's real fabric. */
+    const char *simulated = getenv("IBSCOPE_SIM");
+    if (simulated && *simulated && strcmp(best->device, "ibsim0") != 0)
+        return ibs_fail(error, "DEVICE REAL",
+                        "%s is a real device, but this runs under \"ibscope sim\": keep "
+                        "LD_PRELOAD as it was set, or leave the simulation",
+                        best->device);
+    *chosen = *best;
+    return true;
+}

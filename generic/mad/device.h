@@ -1,0 +1,40 @@
+/* The adapters of this machine, and the choice of a port to work through. */
+#ifndef IBS_DEVICE_H
+#define IBS_DEVICE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "mad/error.h"
+
+enum { IBS_DEVICE_NAME_SIZE = 64, IBS_MAX_LOCAL_PORTS = 256, IBS_ANY_PORT = -1 };
+
+typedef enum {
+    IBS_STATE_DOWN = 1,
+    IBS_STATE_INIT,
+    IBS_STATE_ARMED,
+    IBS_STATE_ACTIVE,
+} IbsPortState;
+
+typedef struct {
+    char device[IBS_DEVICE_NAME_SIZE];
+    uint32_t device_index; /* from 1, in order of name */
+    uint8_t number;
+    uint8_t state;
+    uint16_t pkey_index; /* of the default partition */
+    uint64_t guid;
+} IbsLocalPort;
+
+typedef struct {
+    const char *device;    /* NULL: any */
+    uint32_t device_index; /* 0: any */
+    int32_t port;
+} IbsPortWish;
+
+/* Lists the InfiniBand ports, in order of device name and number. */
+size_t ibs_local_ports(IbsLocalPort ports[IBS_MAX_LOCAL_PORTS]);
+
+/* Takes the first of the wished-for ports in the best state, even if that state is Down. */
+bool ibs_choose_port(const IbsPortWish *wish, IbsLocalPort *chosen, IbsError *error);
+
+#endif

@@ -1,0 +1,472 @@
+#include "mad/engine.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "mad/map.h"
+#include "mad/util.h"
+
+enum {
+    WIRE_SLOTS = 256, /* overdue requests included; the simulator deadlocks above about 300 */
+    MAX_STAGED = 2048,
+    LOOKAHEAD = 2,
+    MAX_REDIRECTS = 3,
+    MIN_BUSY_RETRIES = 5,
+    BUSY_PAUSE_US = 4000,
+    OVERDUE_ROUND_TRIPS = 20,
+    MIN_OVERDUE_US = 20000,
+    DEADLINE_GRACE_US = 20000, /* lets the kernel's own verdict arrive first */
+    LONGEST_WAIT_MS = 50,
+    ANSWERS_PER_WIDENING = 64,
+    FIRST_VENDOR_ATTRIBUTE = 0xff00,
+};
+
+/* VL15 has no flow control, so an SMA can be overrun by very few packets. */
+static const uint32_t per_node_windows[IBS_SERVICE_COUNT] = {4, 32, IBS_MAX_WINDOW};
+
+typedef struct Flight Flight;
+
+typedef struct {
+    Flight *head, *tail;
+    size_t length;
+} Queue;
+
+/* One agent, as far as its address tells. */
+typedef struct {
+    uint32_t admitted; /* requests that hold one of its places */
+    Queue waiting;
+    int64_t last_answer_us;
+    uint64_t silent_for_job;
+} Peer;
+
+struct Flight {
+    Flight *next;
+    IbsJob *job;
+    Peer *peer;
+    IbsRequest request;
+    IbsEnvelope envelope;
+    uint32_t transaction;
+    uint32_t losses, busy_replies, redirects;
+    bool in_window, overdue;
+    int64_t first_sent_us, sent_us;
+    int64_t resume_us; /* nonzero while it pauses after a busy reply */
+};
+
+typedef struct {
+    Queue ready;
+    uint32_t in_window;
+    uint32_t narrowing; /* places given up after losses */
+    uint32_t answers;   /* since the narrowing last changed */
+    int64_t round_trip_us;
+} Lane;
+
+struct IbsEngine {
+    IbsTransport *transport;
+    IbsLocalPort port;
+    Lane lanes[IBS_SERVICE_COUNT];
+    IbsMap peers;
+    Flight *wire[WIRE_SLOTS]; /* indexed by the low bits of the transaction id */
+    uint32_t on_wire, last_transaction;
+    Queue spare;
+    size_t staged;
+    uint64_t last_serial, finished;
+    int64_t next_review_us;
+    int broken; /* the errno that ended the port's life */
+};
+
+static void push(Queue *queue, Flight *flight)
+{
+    flight->next = NULL;
+    *(queue->head ? &queue->tail->next : &queue->head) = flight;
+    queue->tail = flight;
+    queue->length++;
+}
+
+static Flight *pop(Queue *queue)
+{
+    Flight *flight = queue->head;
+    if (flight) {
+        queue->head = flight->next;
+        queue->length--;
+    }
+    return flight;
+}
+
+static Lane *lane_of(IbsEngine *engine, const Flight *flight)
+{
+    return &engine->lanes[flight->request.attribute->service];
+}
+
+static uint32_t window_of(const Lane *lane, const Flight *flight)
+{
+    const uint32_t window = flight->job->client->windows[flight->request.attribute->service];
+    return window > lane->narrowing ? window - lane->narrowing : 1;
+}
+
+static int64_t timeout_us(const Flight *flight)
+{
+    return (int64_t)flight->job->client->timeout_ms * 1000;
+}
+
+static uint64_t peer_key(const IbsRequest *request)
+{
+    uint64_t key = (uint64_t)request->target.lid << 8 | (request->attribute->service + 1U);
+    for (uint8_t hop = 0; hop < request->target.hops; hop++)
+        key = (key ^ request->target.exits[hop]) * UINT64_C(0x100000001b3);
+    return key;
+}
+
+/* ---- The life of a request: staged, admitted by its peer, on the wire, finished. ---- */
+
+static void admit(IbsEngine *engine, Flight *flight)
+{
+    flight->peer->admitted++;
+    push(&lane_of(engine, flight)->ready, flight);
+}
+
+static void finish(IbsEngine *engine, Flight *flight, const IbsReply *reply)
+{
+    IbsJob *job = flight->job;
+    Flight *successor = pop(&flight->peer->waiting);
+    flight->peer->admitted--;
+    if (successor)
+        admit(engine, successor);
+    job->outstanding--;
+    job->overdue -= flight->overdue;
+    engine->staged--;
+    engine->finished++;
+    job->done(job, &flight->request, reply);
+    push(&engine->spare, flight);
+}
+
+static void leave_window(IbsEngine *engine, Flight *flight)
+{
+    lane_of(engine, flight)->in_window -= flight->in_window;
+    flight->in_window = false;
+}
+
+static void leave_wire(IbsEngine *engine, Flight *flight)
+{
+    leave_window(engine, flight);
+    engine->wire[flight->transaction % WIRE_SLOTS] = NULL;
+    engine->on_wire--;
+}
+
+static void observe(const Flight *flight, const IbsReply *reply)
+{
+    const IbsClient *client = flight->job->client;
+    if (client->observer)
+        client->observer(client->observer_context, &flight->request, reply);
+}
+
+static void transmit(IbsEngine *engine, Flight *flight)
+{
+    IbsClient *client = flight->job->client;
+    if (flight->peer->silent_for_job == flight->job->serial && !flight->request.is_probe) {
+        finish(engine, flight, &(IbsReply){.outcome = IBS_TIMED_OUT});
+        return;
+    }
+    /* Each attempt has a new id: the kernel refuses one that it still waits for. */
+    do
+        flight->transaction = ++engine->last_transaction;
+    while (engine->wire[flight->transaction % WIRE_SLOTS] || flight->transaction == 0);
+    uint8_t mad[IB_MAD_SIZE];
+    ibs_request_encode(&flight->request, &client->keys, flight->transaction, mad);
+    const int cause = engine->broken ? engine->broken
+                                     : ibs_transport_send(engine->transport, mad, &flight->envelope,
+                                                          client->timeout_ms);
+    if (cause) {
+        finish(engine, flight, &(IbsReply){.outcome = IBS_NOT_SENT, .status = (uint16_t)cause});
+        return;
+    }
+    client->traffic.sent[flight->request.attribute->service]++;
+    client->traffic.sets += flight->request.method == IBS_SET;
+    flight->sent_us = ibs_now_us();
+    flight->first_sent_us = flight->first_sent_us ? flight->first_sent_us : flight->sent_us;
+    flight->in_window = true;
+    lane_of(engine, flight)->in_window++;
+    engine->wire[flight->transaction % WIRE_SLOTS] = flight;
+    engine->on_wire++;
+}
+
+/* Takes one request from the job. False if it has none. */
+static bool stage(IbsEngine *engine, IbsJob *job)
+{
+    Flight fresh = {.job = job};
+    if (!job->next(job, &fresh.request))
+        return false;
+    fresh.envelope = ibs_request_envelope(&fresh.request);
+    fresh.peer = ibs_map_obtain(&engine->peers, peer_key(&fresh.request), sizeof(Peer));
+    Flight *flight = NULL;
+    if (fresh.peer)
+        flight = engine->spare.head ? pop(&engine->spare) : malloc(sizeof *flight);
+    if (!flight) {
+        job->done(job, &fresh.request, &(IbsReply){.outcome = IBS_NOT_SENT, .status = ENOMEM});
+        return true;
+    }
+    *flight = fresh;
+    job->outstanding++;
+    engine->staged++;
+    if (flight->peer->admitted < per_node_windows[flight->request.attribute->service])
+        admit(engine, flight);
+    else
+        push(&flight->peer->waiting, flight);
+    return true;
+}
+
+/* Sends what the windows allow, and returns how many requests still wait for them. */
+static size_t send_ready(IbsEngine *engine)
+{
+    size_t waiting = 0;
+    for (Lane *lane = engine->lanes; lane < engine->lanes + IBS_SERVICE_COUNT; lane++) {
+        while (lane->ready.head && engine->on_wire < WIRE_SLOTS &&
+               lane->in_window < window_of(lane, lane->ready.head))
+            transmit(engine, pop(&lane->ready));
+        waiting += lane->ready.length;
+    }
+    return waiting;
+}
+
+/* Returns true if the job has nothing more to give and nothing waits for a window. */
+static bool fill_windows(IbsEngine *engine, IbsJob *job)
+{
+    for (;;) {
+        const size_t waiting = send_ready(engine);
+        if (waiting >= LOOKAHEAD || engine->staged >= MAX_STAGED)
+            return false;
+        if (!stage(engine, job))
+            return waiting == 0;
+    }
+}
+
+/* ---- What can happen on the wire. ---- */
+
+/* True silence takes a full timeout each time. The job's other requests to that agent would each
+ * wait as long, so they fail at once. An agent may ignore a vendor's attribute and be well. */
+static void note_silence(const Flight *flight, int64_t now)
+{
+    if (now - flight->sent_us >= timeout_us(flight) / 2 && !flight->request.is_probe &&
+        flight->peer->last_answer_us < flight->first_sent_us && flight->losses > 1 &&
+        flight->request.attribute->id < FIRST_VENDOR_ATTRIBUTE)
+        flight->peer->silent_for_job = flight->job->serial;
+}
+
+static void on_loss(IbsEngine *engine, Flight *flight, int64_t now)
+{
+    const IbsReply reply = {.outcome = IBS_TIMED_OUT};
+    IbsClient *client = flight->job->client;
+    Lane *lane = lane_of(engine, flight);
+    leave_wire(engine, flight);
+    observe(flight, &reply);
+    client->traffic.lost++;
+    /* An agent that answers some and drops others may be overrun by us. */
+    if (flight->peer->last_answer_us && flight->losses == 0) {
+        lane->narrowing += window_of(lane, flight) / 2;
+        lane->answers = 0;
+    }
+    if (flight->losses++ < client->retries && !flight->request.is_probe) {
+        push(&lane->ready, flight);
+        return;
+    }
+    note_silence(flight, now);
+    finish(engine, flight, &reply);
+}
+
+static void note_answer(Lane *lane, Flight *flight, int64_t now)
+{
+    flight->peer->last_answer_us = now;
+    flight->peer->silent_for_job = 0;
+    lane->round_trip_us += (now - flight->sent_us - lane->round_trip_us) / 8;
+    if (lane->narrowing && ++lane->answers >= ANSWERS_PER_WIDENING) {
+        lane->narrowing--;
+        lane->answers = 0;
+    }
+}
+
+static void on_reply(IbsEngine *engine, Flight *flight, const IbsIncoming *incoming, int64_t now)
+{
+    IbsReply reply;
+    if (!ibs_request_decode(&flight->request, incoming, &reply))
+        return;
+    note_answer(lane_of(engine, flight), flight, now);
+    observe(flight, &reply);
+    const uint32_t busy_retries = IBS_MAX(flight->job->client->retries, MIN_BUSY_RETRIES);
+    if (reply.status & IBS_STATUS_BUSY && flight->busy_replies < busy_retries) {
+        /* It keeps its slot on the wire, where the timers are. */
+        leave_window(engine, flight);
+        flight->resume_us = now + ((int64_t)BUSY_PAUSE_US << IBS_MIN(flight->busy_replies, 6U));
+        flight->busy_replies++;
+        engine->next_review_us = IBS_MIN(engine->next_review_us, flight->resume_us);
+        return;
+    }
+    leave_wire(engine, flight);
+    if (reply.status & IBS_STATUS_REDIRECT && flight->redirects++ < MAX_REDIRECTS &&
+        ibs_envelope_redirect(&flight->envelope, &flight->request, incoming->mad))
+        push(&lane_of(engine, flight)->ready, flight);
+    else
+        finish(engine, flight, &reply);
+}
+
+static void on_incoming(IbsEngine *engine, const IbsIncoming *incoming, int64_t now)
+{
+    const uint32_t transaction = ibs_mad_transaction(incoming->mad);
+    Flight *flight = engine->wire[transaction % WIRE_SLOTS];
+    if (!flight || flight->transaction != transaction || flight->resume_us)
+        return; /* late, or a duplicate */
+    if (incoming->timed_out)
+        on_loss(engine, flight, now);
+    else
+        on_reply(engine, flight, incoming, now);
+}
+
+/* Acts on one request's timers, and returns when they are next due. Deadlines fall only when
+ * nothing is left to read: after a pause of this process, the replies are all waiting. */
+static int64_t review(IbsEngine *engine, Flight *flight, int64_t now, bool is_idle)
+{
+    Lane *lane = lane_of(engine, flight);
+    const int64_t deadline = flight->sent_us + timeout_us(flight) + DEADLINE_GRACE_US;
+    const int64_t overdue_at =
+        flight->sent_us + IBS_MAX(lane->round_trip_us * OVERDUE_ROUND_TRIPS, MIN_OVERDUE_US);
+    if (flight->resume_us > now)
+        return flight->resume_us;
+    if (flight->resume_us || engine->broken) {
+        flight->resume_us = 0;
+        leave_wire(engine, flight);
+        push(&lane->ready, flight);
+        return INT64_MAX;
+    }
+    if (now >= deadline && is_idle) {
+        on_loss(engine, flight, now);
+        return INT64_MAX;
+    }
+    if (now < overdue_at)
+        return IBS_MIN(overdue_at, deadline);
+    leave_window(engine, flight);
+    flight->job->overdue += !flight->overdue;
+    flight->overdue = true;
+    return deadline;
+}
+
+static void review_all(IbsEngine *engine, int64_t now, bool is_idle)
+{
+    int64_t due = now + MIN_OVERDUE_US;
+    for (size_t slot = 0; slot < WIRE_SLOTS; slot++) {
+        if (engine->wire[slot]) {
+            const int64_t next = review(engine, engine->wire[slot], now, is_idle);
+            due = IBS_MIN(due, next);
+        }
+    }
+    engine->next_review_us = due;
+}
+
+static void wait_once(IbsEngine *engine)
+{
+    const int64_t wait_ms = (engine->next_review_us - ibs_now_us()) / 1000 + 1;
+    IbsIncoming incoming;
+    const IbsReceipt receipt = ibs_transport_receive(
+        engine->transport, (int32_t)IBS_MIN(IBS_MAX(wait_ms, 1), LONGEST_WAIT_MS), &incoming);
+    if (receipt == IBS_BROKEN)
+        engine->broken = errno;
+    const int64_t now = ibs_now_us();
+    if (receipt == IBS_RECEIVED)
+        on_incoming(engine, &incoming, now);
+    if (now >= engine->next_review_us || engine->broken)
+        review_all(engine, now, receipt != IBS_RECEIVED);
+}
+
+/* ---- The interface. ---- */
+
+static bool only_stragglers(const IbsEngine *engine, const IbsJob *job)
+{
+    uint32_t in_window = 0;
+    for (size_t i = 0; i < IBS_SERVICE_COUNT; i++)
+        in_window += engine->lanes[i].in_window;
+    return in_window == 0 && job->overdue > 0;
+}
+
+void ibs_engine_run(IbsJob *job, IbsUntil until)
+{
+    IbsEngine *engine = job->client->engine;
+    const uint64_t finished_before = engine->finished;
+    if (job->serial == 0)
+        job->serial = ++engine->last_serial;
+    for (;;) {
+        const bool is_drained = fill_windows(engine, job);
+        const bool may_leave_stragglers =
+            until == IBS_UNTIL_STRAGGLERS ||
+            (until == IBS_UNTIL_PROGRESS && engine->finished != finished_before);
+        if (is_drained &&
+            (job->outstanding == 0 || (may_leave_stragglers && only_stragglers(engine, job))))
+            return;
+        wait_once(engine);
+    }
+}
+
+typedef struct {
+    IbsRequest *request;
+    IbsReply reply;
+    bool is_sent;
+} Call;
+
+static bool next_call(IbsJob *job, IbsRequest *request)
+{
+    Call *call = job->context;
+    if (call->is_sent)
+        return false;
+    *request = *call->request;
+    call->is_sent = true;
+    return true;
+}
+
+static void call_done(IbsJob *job, const IbsRequest *request, const IbsReply *reply)
+{
+    Call *call = job->context;
+    *call->request = *request;
+    call->reply = *reply;
+}
+
+bool ibs_engine_call(IbsClient *client, IbsRequest *request, IbsError *error)
+{
+    Call call = {.request = request};
+    IbsJob job = {.client = client, .next = next_call, .done = call_done, .context = &call};
+    ibs_engine_run(&job, IBS_UNTIL_DONE);
+    return call.reply.outcome == IBS_ANSWERED || ibs_request_fail(request, &call.reply, error);
+}
+
+IbsClient ibs_client_defaults(IbsEngine *engine)
+{
+    return (IbsClient){.engine = engine,
+                       .timeout_ms = 500,
+                       .retries = 2,
+                       .windows = {[IBS_SMP] = 8, [IBS_PMA] = 64, [IBS_SA] = 16}};
+}
+
+IbsEngine *ibs_engine_open(const IbsLocalPort *port, IbsError *error)
+{
+    IbsEngine *engine = calloc(1, sizeof *engine);
+    if (!engine) {
+        ibs_fail_memory(error);
+        return NULL;
+    }
+    engine->port = *port;
+    engine->transport = ibs_transport_open(port, error);
+    if (engine->transport)
+        return engine;
+    free(engine);
+    return NULL;
+}
+
+void ibs_engine_close(IbsEngine *engine)
+{
+    ibs_transport_close(engine->transport);
+    for (Flight *flight; (flight = pop(&engine->spare));)
+        free(flight);
+    ibs_map_clear(&engine->peers, free);
+    free(engine);
+}
+
+const IbsLocalPort *ibs_engine_port(const IbsEngine *engine)
+{
+    return &engine->port;
+}

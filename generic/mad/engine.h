@@ -1,0 +1,62 @@
+/* The only code that sends MADs: it keeps several in flight, retries, and gives each a deadline. */
+#ifndef IBS_ENGINE_H
+#define IBS_ENGINE_H
+
+#include "mad/request.h"
+
+typedef struct IbsEngine IbsEngine;
+
+enum { IBS_MAX_WINDOW = 128 };
+
+typedef struct {
+    uint64_t sent[IBS_SERVICE_COUNT];
+    uint64_t sets;
+    uint64_t lost; /* attempts that had no answer */
+} IbsTraffic;
+
+/* One attempt, for a log of MADs. */
+typedef void IbsObserver(void *context, const IbsRequest *request, const IbsReply *reply);
+
+/* One user's way of using an engine, and what it has sent. Several may share an engine. */
+typedef struct {
+    IbsEngine *engine;
+    uint32_t timeout_ms, retries;
+    uint32_t windows[IBS_SERVICE_COUNT];
+    IbsKeys keys;
+    IbsTraffic traffic;
+    IbsObserver *observer;
+    void *observer_context;
+} IbsClient;
+
+/* A source of requests. The engine asks for the next only when it could soon send it, so a job
+ * of any size takes little memory. The callbacks must not run the engine. */
+typedef struct IbsJob {
+    IbsClient *client;
+    bool (*next)(struct IbsJob *job, IbsRequest *request); /* false: none for now */
+    void (*done)(struct IbsJob *job, const IbsRequest *request, const IbsReply *reply);
+    void *context;
+    size_t outstanding; /* this and the rest are the engine's, and start as 0 */
+    size_t overdue;
+    uint64_t serial;
+} IbsJob;
+
+typedef enum {
+    IBS_UNTIL_DONE,
+    IBS_UNTIL_STRAGGLERS, /* also stop when only overdue requests are left; run the job again */
+    IBS_UNTIL_PROGRESS,   /* the same, but not before one request has ended */
+} IbsUntil;
+
+IbsEngine *ibs_engine_open(const IbsLocalPort *port, IbsError *error);
+void ibs_engine_close(IbsEngine *engine);
+const IbsLocalPort *ibs_engine_port(const IbsEngine *engine);
+
+/* A client with the default timeout, retries and windows. */
+IbsClient ibs_client_defaults(IbsEngine *engine);
+
+/* Every request that `next` gives reaches `done`, whatever happens to the port. */
+void ibs_engine_run(IbsJob *job, IbsUntil until);
+
+/* Sends one request and waits. On success its data is the reply's. */
+bool ibs_engine_call(IbsClient *client, IbsRequest *request, IbsError *error);
+
+#endif

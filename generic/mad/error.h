@@ -1,0 +1,22 @@
+/* Failures as data: a kind that callers can test, and a sentence for people. */
+#ifndef IBS_ERROR_H
+#define IBS_ERROR_H
+
+#include <stdbool.h>
+
+typedef struct {
+    const char *kind; /* words from general to specific, such as "DEVICE ABSENT" */
+    char message[1024];
+} IbsError;
+
+/* Fills in the error and returns false, so that a caller can `return ibs_fail(...)`. */
+bool ibs_fail(IbsError *error, const char *kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Adds to the message, as far as there is room. */
+void ibs_error_append(IbsError *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+bool ibs_fail_memory(IbsError *error);
+
+#endif

@@ -1,0 +1,265 @@
+#include "tcl/batch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "fabric/names.h"
+#include "fabric/routes.h"
+#include "fabric/wishes.h"
+#include "mad/util.h"
+
+/* ---- Addresses. ---- */
+
+static bool is_still_there(IbsSession *session, const IbsPort *port, const IbsTarget *target,
+                           IbsError *error)
+{
+    IbsRequest request = {
+        .attribute = &ibs_attributes[IBS_NODE_INFO], .method = IBS_GET, .target = *target};
+    if (!ibs_engine_call(&session->client, &request, error))
+        return false;
+    return ibs_get64(request.data, IB_NODE_GUID_F) == port->node->guid ||
+           ibs_fail_unknown(session->directory, port, "the address", IBS_WRONG_NODE, error);
+}
+
+static bool look_up(IbsSession *session, const IbsAddress *address, IbsService service,
+                    IbsPlace *place, IbsError *error)
+{
+    IbsFabric *directory = session->directory;
+    IbsPort *port = ibs_resolve(directory, address, error);
+    if (!port)
+        return false;
+    *place = (IbsPlace){.port = port->number};
+    IbsKnowledge reach = ibs_route_to(directory, port, &place->target);
+    if (service != IBS_SMP) {
+        reach = ibs_fulfil_one(directory, ibs_wish_facts, port);
+        place->target = (IbsTarget){.lid = (uint16_t)ibs_port_fact(port, IBS_LID)};
+        if (place->target.lid || reach == IBS_KNOWN)
+            reach = place->target.lid ? IBS_KNOWN : IBS_NO_LID;
+    }
+    if (reach != IBS_KNOWN)
+        return ibs_fail_unknown(directory, port, "the address", reach, error);
+    return is_still_there(session, port, &place->target, error);
+}
+
+bool ibs_locate(IbsSession *session, Tcl_Obj *text, IbsService service, IbsPlace *place,
+                IbsError *error)
+{
+    IbsAddress address;
+    if (!ibs_address_parse(Tcl_GetString(text), &address, error))
+        return false;
+    if (address.kind == IBS_BY_LID || (address.kind == IBS_BY_ROUTE && service == IBS_SMP)) {
+        *place = (IbsPlace){address.target, IBS_ANY_PORT};
+        return true;
+    }
+    if (session->directory) {
+        if (look_up(session, &address, service, place, error))
+            return true;
+        if (session->is_directory_fresh)
+            return false;
+        ibs_fabric_free(session->directory); /* the fabric may have changed since */
+    }
+    session->directory = ibs_session_new_fabric(session, error);
+    session->is_directory_fresh = true;
+    return session->directory && look_up(session, &address, service, place, error);
+}
+
+/* ---- Running. ---- */
+
+typedef struct {
+    IbsOperation *operations;
+    size_t count;
+    IbsOperation *queue_head, *queue_tail; /* those with requests still to send */
+    IbsSaAddress sa;
+} Batch;
+
+enum { REQUEST_BITS = 10 }; /* a step has at most 768 requests, the blocks of a whole table */
+
+static void fail(IbsOperation *operation, const IbsError *error)
+{
+    if (operation->error_code)
+        return;
+    if (operation->lone_error)
+        *operation->lone_error = *error;
+    operation->error_code = ibs_error_code_obj(error);
+    Tcl_IncrRefCount(operation->error_code);
+    ibs_conclude(operation,
+                 ibs_text_obj(operation->session->state, error->message, strlen(error->message)));
+}
+
+static void advance(Batch *batch, IbsOperation *operation)
+{
+    IbsError error;
+    while (!operation->result && operation->answered == operation->request_count) {
+        if (!operation->then(operation, &error))
+            fail(operation, &error);
+    }
+    if (operation->result)
+        return;
+    operation->next_in_queue = NULL;
+    *(batch->queue_head ? &batch->queue_tail->next_in_queue : &batch->queue_head) = operation;
+    batch->queue_tail = operation;
+}
+
+static bool next_request(IbsJob *job, IbsRequest *request)
+{
+    Batch *batch = job->context;
+    while (batch->queue_head && batch->queue_head->result)
+        batch->queue_head = batch->queue_head->next_in_queue;
+    IbsOperation *operation = batch->queue_head;
+    if (!operation)
+        return false;
+    *request = operation->requests[operation->sent];
+    request->tag = (size_t)(operation - batch->operations) << REQUEST_BITS | operation->sent;
+    if (++operation->sent == operation->request_count)
+        batch->queue_head = operation->next_in_queue;
+    return true;
+}
+
+static void request_done(IbsJob *job, const IbsRequest *request, const IbsReply *reply)
+{
+    Batch *batch = job->context;
+    IbsOperation *operation = &batch->operations[request->tag >> REQUEST_BITS];
+    IbsError error;
+    if (reply->outcome != IBS_ANSWERED && !ibs_request_fail(request, reply, &error))
+        fail(operation, &error);
+    if (operation->result)
+        return;
+    operation->requests[request->tag & ibs_all_ones(REQUEST_BITS)] = *request;
+    if (request->method == IBS_GET_TABLE) {
+        ibs_conclude(operation, Tcl_NewListObj(0, NULL));
+        for (size_t i = 0; i < reply->record_count; i++)
+            ibs_append(operation->result,
+                       ibs_reply_obj(operation, reply->records + i * reply->record_stride));
+    }
+    if (++operation->answered == operation->request_count)
+        advance(batch, operation);
+}
+
+static bool aim(Batch *batch, IbsOperation *operation, IbsError *error)
+{
+    IbsSession *session = operation->session;
+    IbsPlace place = {.port = IBS_ANY_PORT};
+    if (operation->address) {
+        if (!ibs_locate(session, operation->address, operation->model.attribute->service, &place,
+                        error))
+            return false;
+    } else {
+        if (batch->sa.lid == 0 && !ibs_sa_locate(&session->client, &batch->sa, error)) {
+            batch->sa.lid = 0;
+            return false;
+        }
+        place.target.lid = batch->sa.lid;
+        operation->model.sl = batch->sa.sl;
+    }
+    ibs_aim(operation, &place);
+    return true;
+}
+
+/* Reads go together, and so do resets. A read-modify-write goes alone: two of them in flight
+ * on one attribute would undo each other. */
+static void run(IbsSession *session, Batch *batch)
+{
+    IbsJob job = {
+        .client = &session->client, .next = next_request, .done = request_done, .context = batch};
+    session->is_directory_fresh = false;
+    for (size_t i = 0; i < batch->count; i++) {
+        IbsOperation *operation = &batch->operations[i];
+        IbsError error;
+        if (aim(batch, operation, &error))
+            advance(batch, operation);
+        else
+            fail(operation, &error);
+        if (i + 1 == batch->count || operation->effect == IBS_REWRITES ||
+            operation[1].effect != operation->effect)
+            ibs_engine_run(&job, IBS_UNTIL_DONE);
+    }
+}
+
+static void release(IbsOperation *operation)
+{
+    free(operation->requests);
+    if (operation->result)
+        Tcl_DecrRefCount(operation->result);
+    if (operation->error_code)
+        Tcl_DecrRefCount(operation->error_code);
+}
+
+/* ---- The methods. ---- */
+
+static const struct {
+    const char *name;
+    IbsParser *parse;
+} services[] = {{"smp", ibs_parse_smp},
+                {"pma", ibs_parse_pma},
+                {"sa", ibs_parse_sa},
+                {"lft", ibs_parse_lft},
+                {0}};
+
+static bool parse(IbsSession *session, IbsOperation *operation, const IbsArgs *words,
+                  IbsError *error)
+{
+    size_t service;
+    *operation = (IbsOperation){.session = session};
+    if (words->count == 0)
+        return ibs_fail(error, "ARGUMENT", "a request is empty");
+    const IbsArgs rest = ibs_args_from(words, 1);
+    return ibs_get_choice(words->words[0], "request", services, sizeof services[0], &service,
+                          error) &&
+           services[service].parse(operation, &rest, error);
+}
+
+static Tcl_Obj *run_one(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsArgs with_name = ibs_args_from(args, -1);
+    IbsOperation operation;
+    if (!parse(self, &operation, &with_name, error))
+        return NULL;
+    operation.lone_error = error;
+    run(self, &(Batch){.operations = &operation, .count = 1});
+    Tcl_Obj *result = operation.error_code ? NULL : Tcl_DuplicateObj(operation.result);
+    release(&operation);
+    return result;
+}
+
+static Tcl_Obj *outcome_obj(IbsState *state, const IbsOperation *operation)
+{
+    Tcl_Obj *dict = Tcl_NewDictObj();
+    ibs_put(state, dict, "ok", Tcl_NewIntObj(!operation->error_code));
+    ibs_put(state, dict, operation->error_code ? "message" : "value", operation->result);
+    if (operation->error_code)
+        ibs_put(state, dict, "code", operation->error_code);
+    return dict;
+}
+
+static Tcl_Obj *run_many(void *self, const IbsArgs *args, IbsError *error)
+{
+    IbsArgs requests;
+    if (!ibs_get_list(args->state, args->words[0], &requests, error))
+        return NULL;
+    Batch batch = {.count = (size_t)requests.count};
+    batch.operations = calloc(batch.count + 1, sizeof *batch.operations);
+    bool is_valid = batch.operations || ibs_fail_memory(error);
+    /* A malformed request stops the whole batch before anything is written. */
+    for (size_t i = 0; is_valid && i < batch.count; i++) {
+        IbsArgs words;
+        is_valid = ibs_get_list(args->state, requests.words[i], &words, error) &&
+                   parse(self, &batch.operations[i], &words, error);
+        if (!is_valid)
+            ibs_error_append(error, " (in request %zu of the batch)", i);
+    }
+    Tcl_Obj *outcomes = is_valid ? Tcl_NewListObj(0, NULL) : NULL;
+    if (is_valid)
+        run(self, &batch);
+    for (size_t i = 0; is_valid && i < batch.count; i++) {
+        ibs_append(outcomes, outcome_obj(args->state, &batch.operations[i]));
+        release(&batch.operations[i]);
+    }
+    free(batch.operations);
+    return outcomes;
+}
+
+const IbsCommandMethod ibs_request_methods[] = {
+    {"batch", run_many, 1, 1, "requests"},  {"lft", run_one, 0, IBS_ANY_COUNT, ""},
+    {"pma", run_one, 0, IBS_ANY_COUNT, ""}, {"sa", run_one, 0, IBS_ANY_COUNT, ""},
+    {"smp", run_one, 0, IBS_ANY_COUNT, ""}, {0},
+};

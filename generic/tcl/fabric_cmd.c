@@ -1,0 +1,146 @@
+#include "tcl/fabric_cmd.h"
+
+#include "fabric/wishes.h"
+#include "tcl/fabric_values.h"
+
+static void release(IbsFabricObject *fabric)
+{
+    if (--fabric->references)
+        return;
+    if (fabric->model)
+        ibs_fabric_free(fabric->model);
+    if (fabric->session)
+        ibs_session_release(fabric->session);
+    Tcl_Free((char *)fabric);
+}
+
+/* ---- Discovery events. They follow the method, so that no script runs inside the engine. ---- */
+
+static void announce(IbsFabricObject *fabric, const char *point, Tcl_Obj *event)
+{
+    IbsState *state = fabric->state;
+    Tcl_Obj *words[] = {ibs_literal(state, "::ibscope::annotation"), ibs_literal(state, "exec"),
+                        ibs_literal(state, "discovery"), ibs_literal(state, point), event};
+    ibs_put(state, event, "fabric", ibs_handle_name(state, fabric->handle));
+    (void)Tcl_EvalObjEx(state->interp, Tcl_NewListObj(5, words), TCL_EVAL_GLOBAL);
+}
+
+static void announce_news(IbsFabricObject *fabric)
+{
+    IbsFabric *model = fabric->model;
+    /* A handler may destroy the fabric, or make it find more. */
+    while (fabric->handle && fabric->announced_nodes < model->node_count) {
+        IbsPort *port = ibs_main_port(model->nodes[fabric->announced_nodes++]);
+        ibs_fulfil_one(model, ibs_wish_facts, port);
+        announce(fabric, "node", ibs_node_obj(fabric, port->node));
+    }
+    while (fabric->handle && fabric->announced_links < model->link_count) {
+        IbsPort *port = model->links[fabric->announced_links++];
+        ibs_fulfil(model, ibs_wish_facts, (IbsPort *const[]){port, port->peer}, 2);
+        announce(fabric, "link", ibs_link_obj(fabric, port));
+    }
+}
+
+static int after_method(IbsFabricObject *fabric, Tcl_Interp *interp, int status)
+{
+    const IbsFabric *model = fabric->model;
+    if (fabric->is_announcing || (fabric->announced_nodes == model->node_count &&
+                                  fabric->announced_links == model->link_count))
+        return status;
+    if (Tcl_GetVar2Ex(interp, "::ibscope::annotation::used", "discovery", TCL_GLOBAL_ONLY)) {
+        Tcl_InterpState outcome = Tcl_SaveInterpState(interp, status);
+        fabric->is_announcing = true;
+        while (fabric->handle && (fabric->announced_nodes < model->node_count ||
+                                  fabric->announced_links < model->link_count))
+            announce_news(fabric);
+        fabric->is_announcing = false;
+        status = Tcl_RestoreInterpState(interp, outcome);
+    }
+    fabric->announced_nodes = model->node_count;
+    fabric->announced_links = model->link_count;
+    return status;
+}
+
+/* ---- The object. ---- */
+
+static Tcl_Obj *fabric_destroy(void *self, const IbsArgs *args, IbsError *error)
+{
+    (void)error;
+    Tcl_DeleteCommandFromToken(args->state->interp, ((IbsFabricObject *)self)->handle);
+    return Tcl_NewObj();
+}
+
+static Tcl_Obj *fabric_session(void *self, const IbsArgs *args, IbsError *error)
+{
+    (void)error;
+    const IbsSession *session = ((IbsFabricObject *)self)->session;
+    return ibs_handle_name(args->state, session ? session->handle : NULL);
+}
+
+static Tcl_Obj *fabric_names(void *self, const IbsArgs *args, IbsError *error)
+{
+    IbsFabric *model = ((IbsFabricObject *)self)->model;
+    return ibs_apply_names(args->state, args->words[0], model, error) ? Tcl_NewObj() : NULL;
+}
+
+static Tcl_Obj *fabric_retry(void *self, const IbsArgs *args, IbsError *error)
+{
+    (void)args, (void)error;
+    ibs_forget_failures(((IbsFabricObject *)self)->model);
+    return Tcl_NewObj();
+}
+
+static const IbsCommandMethod object_methods[] = {
+    {"destroy", fabric_destroy, 0, 0, ""},
+    {"names", fabric_names, 1, 1, "dict"},
+    {"retry", fabric_retry, 0, 0, ""},
+    {"session", fabric_session, 0, 0, ""},
+    {0},
+};
+
+static int fabric_object(ClientData self, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
+{
+    static const IbsCommandMethod *const tables[] = {ibs_topology_methods, ibs_table_methods,
+                                                     ibs_counter_methods, object_methods, NULL};
+    IbsFabricObject *fabric = self;
+    fabric->references++;
+    const int status =
+        after_method(fabric, interp, ibs_dispatch(fabric->state, tables, self, objc, objv));
+    release(fabric);
+    return status;
+}
+
+static void fabric_deleted(ClientData self)
+{
+    IbsFabricObject *fabric = self;
+    fabric->handle = NULL;
+    release(fabric);
+}
+
+/* ---- The `fabric` command. ---- */
+
+static Tcl_Obj *fabric_live(void *self, const IbsArgs *args, IbsError *error)
+{
+    (void)self;
+    IbsFabricObject *fabric = (IbsFabricObject *)Tcl_Alloc(sizeof *fabric);
+    *fabric = (IbsFabricObject){.state = args->state, .references = 1};
+    fabric->session = ibs_session_hold(args->state, args->words[0], error);
+    fabric->model = fabric->session ? ibs_session_new_fabric(fabric->session, error) : NULL;
+    if (!fabric->model) {
+        release(fabric);
+        return NULL;
+    }
+    fabric->handle = ibs_new_handle(args->state, "fabric", fabric_object, fabric, fabric_deleted);
+    return ibs_handle_name(args->state, fabric->handle);
+}
+
+static const IbsCommandMethod methods[] = {
+    {"live", fabric_live, 1, 1, "session"},
+    {0},
+};
+
+int ibs_fabric_command(ClientData state, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
+{
+    (void)interp;
+    return ibs_dispatch(state, (const IbsCommandMethod *const[]){methods, NULL}, NULL, objc, objv);
+}

@@ -1,0 +1,21 @@
+/* The `fabric` command and its objects. Their methods are spread over fabric_*.c by subject. */
+#ifndef IBS_FABRIC_CMD_H
+#define IBS_FABRIC_CMD_H
+
+#include "tcl/session_cmd.h"
+
+typedef struct {
+    IbsState *state;
+    Tcl_Command handle; /* NULL once destroyed */
+    uint32_t references;
+    IbsFabric *model;
+    IbsSession *session; /* NULL if it comes from files */
+    size_t announced_nodes, announced_links;
+    bool is_announcing;
+} IbsFabricObject;
+
+Tcl_ObjCmdProc ibs_fabric_command;
+
+extern const IbsCommandMethod ibs_topology_methods[], ibs_table_methods[], ibs_counter_methods[];
+
+#endif

@@ -1,0 +1,105 @@
+/* A fabric's methods for port counters. */
+#include <stdlib.h>
+
+#include "fabric/counters.h"
+#include "tcl/fabric_values.h"
+
+static const char what[] = "the counters";
+
+static IbsKnowledge sweep_outcome(IbsFabric *model, IbsPort *port)
+{
+    (void)model;
+    return ibs_sweep_outcome(port);
+}
+
+static Tcl_Obj *fabric_sweep(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsFabricObject *fabric = self;
+    IbsPortList list;
+    if (!ibs_get_ports(fabric, args->count ? args->words[0] : NULL, false, &list, error))
+        return NULL;
+    ibs_sweep(fabric->model, list.ports, list.count);
+    return ibs_failures_obj(fabric, &list, sweep_outcome, what);
+}
+
+static Tcl_Obj *fabric_clear(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsFabricObject *fabric = self;
+    IbsPortList list;
+    if (!fabric->session) {
+        ibs_fail(error, "ARGUMENT", "counters can be cleared only on a live fabric");
+        return NULL;
+    }
+    if (!ibs_get_ports(fabric, args->words[0], false, &list, error))
+        return NULL;
+    ibs_clear_counters(fabric->model, list.ports, list.count);
+    return ibs_failures_obj(fabric, &list, ibs_wish_cleared, what);
+}
+
+/* A port that no sweep has read yet is swept now. */
+static IbsPort *get_swept_port(const IbsFabricObject *fabric, Tcl_Obj *word, IbsError *error)
+{
+    IbsPort *port = ibs_get_port(fabric, word, error);
+    if (port && ibs_sweep_outcome(port) == IBS_UNASKED)
+        ibs_sweep(fabric->model, &port, 1);
+    return port;
+}
+
+static Tcl_Obj *fabric_counters(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsFabricObject *fabric = self;
+    const IbsPort *port = get_swept_port(fabric, args->words[0], error);
+    if (!port)
+        return NULL;
+    if (!port->counters || !port->counters->fresh) {
+        ibs_fail_unknown(fabric->model, port, what, ibs_sweep_outcome(port), error);
+        return NULL;
+    }
+    Tcl_Obj *values = Tcl_NewDictObj();
+    for (uint32_t counter = 0; counter < IBS_COUNTER_COUNT; counter++) {
+        if (port->counters->fresh >> counter & 1)
+            ibs_put(args->state, values, ibs_counter_name(counter),
+                    ibs_unsigned_obj(port->counters->latest.values[counter]));
+    }
+    return values;
+}
+
+static Tcl_Obj *growth_obj(IbsState *state, const IbsPort *port, uint32_t counter)
+{
+    static const char *const changes[] = {"steady",  "grew",  "saturated",
+                                          "cleared", "first", "unsupported"};
+    const IbsGrowth growth = ibs_growth(port, counter);
+    const char *change = growth.change == IBS_MISSED ? ibs_knowledge_name(ibs_sweep_outcome(port))
+                                                     : changes[growth.change];
+    Tcl_Obj *dict = Tcl_NewDictObj();
+    ibs_put(state, dict, "change", ibs_literal(state, change));
+    if (growth.change >= IBS_ABSENT)
+        return dict;
+    ibs_put(state, dict, "value", ibs_unsigned_obj(growth.value));
+    ibs_put(state, dict, "bits", ibs_unsigned_obj(ibs_counter_bits(port->counters, counter)));
+    if (port->counters->previous.present >> counter & 1) {
+        ibs_put(state, dict, "delta", ibs_unsigned_obj(growth.delta));
+        ibs_put(state, dict, "seconds", Tcl_NewDoubleObj((double)growth.elapsed_us / 1e6));
+    }
+    return dict;
+}
+
+static Tcl_Obj *fabric_growth(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsPort *port = get_swept_port(self, args->words[0], error);
+    if (!port)
+        return NULL;
+    Tcl_Obj *changes = Tcl_NewDictObj();
+    for (uint32_t counter = 0; counter < IBS_COUNTER_COUNT; counter++)
+        ibs_put(args->state, changes, ibs_counter_name(counter),
+                growth_obj(args->state, port, counter));
+    return changes;
+}
+
+const IbsCommandMethod ibs_counter_methods[] = {
+    {"clear", fabric_clear, 1, 1, "ports"},
+    {"counters", fabric_counters, 1, 1, "port"},
+    {"growth", fabric_growth, 1, 1, "port"},
+    {"sweep", fabric_sweep, 0, 1, "?ports?"},
+    {0},
+};

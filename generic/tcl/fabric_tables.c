@@ -1,0 +1,262 @@
+/* A fabric's methods for the tables of its switches and ports, and for what the SA knows. */
+#include <stdlib.h>
+
+#include "fabric/admin.h"
+#include "fabric/names.h"
+#include "fabric/wishes.h"
+#include "mad/util.h"
+#include "tcl/codec_cmd.h"
+#include "tcl/fabric_values.h"
+
+enum { SL_COUNT = 16, PKEY_BASE = 0x7fff };
+
+typedef enum { FACTS, LID_OWNER, LFT, MFT, PKEYS, SL2VL, VLARB, SM_INFO } Subject;
+
+static const struct {
+    const char *name;
+    IbsWisher *wish;
+    const char *what;
+    bool is_per_node;
+} subjects[] = {
+    [FACTS] = {"facts", ibs_wish_facts, "the attributes", false},
+    [LID_OWNER] = {"lid-owner", ibs_wish_lid_owner, "NodeInfo by the LID", true},
+    [LFT] = {"lft", ibs_wish_lft, "the forwarding table", true},
+    [MFT] = {"mft", ibs_wish_mft, "the multicast table", true},
+    [PKEYS] = {"pkeys", ibs_wish_pkeys, "the P_Key table", false},
+    [SL2VL] = {"sl2vl", ibs_wish_sl2vl, "the SL-to-VL table", false},
+    [VLARB] = {"vlarb", ibs_wish_vlarb, "the VL arbitration table", false},
+    [SM_INFO] = {"sminfo", ibs_wish_sm_info, "SMInfo", true},
+    {0},
+};
+
+static Tcl_Obj *fabric_fetch(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsFabricObject *fabric = self;
+    Tcl_Obj *listed = args->count > 1 ? args->words[1] : NULL;
+    size_t subject;
+    IbsPortList list;
+    if (!ibs_get_choice(args->words[0], "subject", subjects, sizeof subjects[0], &subject, error) ||
+        !ibs_get_ports(fabric, listed, true, &list, error))
+        return NULL;
+    if (!listed && subjects[subject].is_per_node) {
+        size_t kept = 0;
+        for (size_t i = 0; i < list.count; i++) {
+            if (ibs_end_port(list.ports[i]) == list.ports[i])
+                list.ports[kept++] = list.ports[i];
+        }
+        list.count = kept;
+    }
+    ibs_fulfil(fabric->model, subjects[subject].wish, list.ports, list.count);
+    return ibs_failures_obj(fabric, &list, subjects[subject].wish, subjects[subject].what);
+}
+
+static IbsPort *get_port_with(const IbsFabricObject *fabric, Tcl_Obj *word, Subject subject,
+                              IbsError *error)
+{
+    return ibs_get_port_with(fabric, word, subjects[subject].wish, subjects[subject].what, error);
+}
+
+static const uint8_t *fetch_block(IbsFabric *model, IbsPort *port, IbsPiece table, uint32_t block,
+                                  Subject subject, IbsError *error)
+{
+    ibs_want(model, port, table, block);
+    ibs_fetch(model, IBS_UNTIL_DONE);
+    const IbsKnowledge outcome = ibs_want(model, port, table, block);
+    if (outcome != IBS_KNOWN)
+        ibs_fail_unknown(model, port, subjects[subject].what, outcome, error);
+    return ibs_block(port, table, block);
+}
+
+static IbsPort *get_switch(const IbsFabricObject *fabric, Tcl_Obj *word, IbsError *error)
+{
+    const IbsPort *port = ibs_get_port(fabric, word, error);
+    if (port && port->node->type != IBS_SWITCH) {
+        ibs_fail(error, "ADDRESS KIND", "only a switch has a forwarding table, not ");
+        ibs_error_append_port(fabric->model, port, error);
+        return NULL;
+    }
+    return port ? port->node->ports : NULL;
+}
+
+static Tcl_Obj *lft_entry(const IbsFabricObject *fabric, IbsPort *port, Tcl_Obj *word,
+                          IbsError *error)
+{
+    uint64_t lid;
+    if (!ibs_get_number(word, "the LID", 0, UINT16_MAX, &lid, error))
+        return NULL;
+    const IbsKnowledge facts = ibs_fulfil_one(fabric->model, ibs_wish_facts, port);
+    const bool has_top = ibs_node_has(port->node, IBS_LFT_TOP);
+    if (!has_top && facts != IBS_KNOWN) {
+        ibs_fail_unknown(fabric->model, port, subjects[LFT].what, facts, error);
+        return NULL;
+    }
+    /* The switch drops what lies above the top, whatever the block holds. */
+    const uint32_t length = ibs_lft_length(port->node);
+    if (length && lid >= length)
+        return ibs_unsigned_obj(IBS_NO_PORT);
+    const uint8_t *block = fetch_block(fabric->model, port, IBS_PIECE_LFT,
+                                       (uint32_t)lid / IBS_LFT_BLOCK_LIDS, LFT, error);
+    return block ? ibs_unsigned_obj(block[lid % IBS_LFT_BLOCK_LIDS]) : NULL;
+}
+
+static Tcl_Obj *fabric_lft(void *self, const IbsArgs *args, IbsError *error)
+{
+    IbsPort *port = get_switch(self, args->words[0], error);
+    if (port && args->count == 2)
+        return lft_entry(self, port, args->words[1], error);
+    if (!port || !get_port_with(self, args->words[0], LFT, error))
+        return NULL;
+    Tcl_Obj *ports = Tcl_NewListObj(0, NULL);
+    for (uint32_t lid = 0, length = ibs_lft_length(port->node); lid < length; lid++)
+        ibs_append(ports, ibs_unsigned_obj(ibs_table(port, IBS_PIECE_LFT)->data[lid]));
+    return ports;
+}
+
+static Tcl_Obj *multicast_ports_obj(const IbsNode *node, uint32_t entry)
+{
+    Tcl_Obj *ports = NULL;
+    const uint32_t first_block = entry / IBS_BLOCK_ENTRIES * ibs_mft_positions(node);
+    for (uint32_t number = 0; number <= node->port_count; number++) {
+        const uint8_t *block = ibs_block(node->ports, IBS_PIECE_MFT, first_block + number / 16);
+        if (block &&
+            ibs_get_be(block + (size_t)(entry % IBS_BLOCK_ENTRIES) * 2, 2) >> number % 16 & 1) {
+            ports = ports ? ports : Tcl_NewListObj(0, NULL);
+            ibs_append(ports, ibs_unsigned_obj(number));
+        }
+    }
+    return ports;
+}
+
+static Tcl_Obj *fabric_mft(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsPort *port = get_switch(self, args->words[0], error);
+    if (!port || !get_port_with(self, args->words[0], MFT, error))
+        return NULL;
+    const uint32_t entries =
+        ibs_mft_blocks(port->node) / ibs_mft_positions(port->node) * IBS_BLOCK_ENTRIES;
+    Tcl_Obj *groups = Tcl_NewDictObj();
+    for (uint32_t entry = 0; entry < entries; entry++) {
+        Tcl_Obj *ports = multicast_ports_obj(port->node, entry);
+        if (ports)
+            Tcl_DictObjPut(NULL, groups, ibs_unsigned_obj(IBS_FIRST_MLID + entry), ports);
+    }
+    return groups;
+}
+
+static Tcl_Obj *fabric_pkeys(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsPort *port = get_port_with(self, args->words[0], PKEYS, error);
+    if (!port)
+        return NULL;
+    Tcl_Obj *keys = Tcl_NewListObj(0, NULL);
+    for (size_t i = 0, capacity = ibs_pkey_capacity(port); i < capacity; i++) {
+        const uint64_t key = ibs_get_be(ibs_table(port, IBS_PIECE_PKEYS)->data + 2 * i, 2);
+        if (key & PKEY_BASE)
+            ibs_append(keys, ibs_unsigned_obj(key));
+    }
+    return keys;
+}
+
+static Tcl_Obj *fabric_sl2vl(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsFabricObject *fabric = self;
+    IbsPort *port = ibs_get_port(fabric, args->words[0], error);
+    uint64_t in = 0;
+    if (!port || (args->count == 2 && !ibs_get_number(args->words[1], "the input port", 0,
+                                                      port->node->port_count, &in, error)))
+        return NULL;
+    const uint32_t row = port->node->type == IBS_SWITCH ? (uint32_t)in : 0;
+    const uint8_t *block = fetch_block(fabric->model, port, IBS_PIECE_SL2VL, row, SL2VL, error);
+    if (!block)
+        return NULL;
+    Tcl_Obj *vls = Tcl_NewListObj(0, NULL);
+    for (uint32_t sl = 0; sl < SL_COUNT; sl++)
+        ibs_append(vls, ibs_unsigned_obj(ibs_vl_for(block, sl)));
+    return vls;
+}
+
+static Tcl_Obj *fabric_vlarb(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsPort *port = get_port_with(self, args->words[0], VLARB, error);
+    if (!port)
+        return NULL;
+    Tcl_Obj *tables[] = {Tcl_NewListObj(0, NULL), Tcl_NewListObj(0, NULL)};
+    for (uint32_t block = 0; block < 4; block++) {
+        const uint8_t *entries = ibs_block(port, IBS_PIECE_VLARB, block);
+        for (size_t i = 0; entries && i < ibs_vlarb_entries(port, block); i++) {
+            Tcl_Obj *pair[] = {ibs_unsigned_obj(entries[2 * i] & 15U),
+                               ibs_unsigned_obj(entries[2 * i + 1])};
+            ibs_append(tables[block / 2], Tcl_NewListObj(2, pair));
+        }
+    }
+    Tcl_Obj *dict = Tcl_NewDictObj();
+    ibs_put(args->state, dict, "low", tables[0]);
+    ibs_put(args->state, dict, "high", tables[1]);
+    return dict;
+}
+
+static Tcl_Obj *fabric_sminfo(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsPort *port = get_port_with(self, args->words[0], SM_INFO, error);
+    if (!port)
+        return NULL;
+    const uint8_t *info = ibs_block(ibs_end_port(port), IBS_PIECE_SM_INFO, 0);
+    return info ? ibs_attribute_obj(args->state, &ibs_attributes[IBS_SM_INFO], info) : Tcl_NewObj();
+}
+
+/* Appends to the list and returns it; without records it frees the list and returns NULL. */
+static Tcl_Obj *add_records(IbsState *state, Tcl_Obj *list, IbsAttributeIndex kind,
+                            const IbsRecords *records)
+{
+    if (!records)
+        return ibs_discard(list);
+    for (size_t i = 0; i < records->count; i++)
+        ibs_append(list, ibs_attribute_obj(state, &ibs_attributes[kind],
+                                           records->records + i * records->size));
+    return list;
+}
+
+static Tcl_Obj *fabric_groups(void *self, const IbsArgs *args, IbsError *error)
+{
+    return add_records(args->state, Tcl_NewListObj(0, NULL), IBS_MC_MEMBER_RECORD,
+                       ibs_groups(((IbsFabricObject *)self)->model, error));
+}
+
+static Tcl_Obj *fabric_broadcast(void *self, const IbsArgs *args, IbsError *error)
+{
+    IbsFabric *model = ((IbsFabricObject *)self)->model;
+    uint64_t pkey;
+    if (!ibs_get_number(args->words[0], "the P_Key", 0, UINT16_MAX, &pkey, error))
+        return NULL;
+    Tcl_Obj *list = Tcl_NewListObj(0, NULL);
+    for (uint32_t is_ipv6 = 0; list && is_ipv6 < 2; is_ipv6++)
+        list = add_records(args->state, list, IBS_MC_MEMBER_RECORD,
+                           ibs_broadcast_group(model, (uint16_t)pkey, is_ipv6, error));
+    return list;
+}
+
+static Tcl_Obj *fabric_pathrecords(void *self, const IbsArgs *args, IbsError *error)
+{
+    uint64_t lids[2];
+    for (size_t i = 0; i < 2; i++) {
+        if (!ibs_get_number(args->words[i], "a LID", 1, IBS_MAX_UNICAST_LID, &lids[i], error))
+            return NULL;
+    }
+    return add_records(args->state, Tcl_NewListObj(0, NULL), IBS_PATH_RECORD,
+                       ibs_path_records(((IbsFabricObject *)self)->model, (uint16_t)lids[0],
+                                        (uint16_t)lids[1], error));
+}
+
+const IbsCommandMethod ibs_table_methods[] = {
+    {"broadcast", fabric_broadcast, 1, 1, "pkey"},
+    {"fetch", fabric_fetch, 1, 2, "subject ?ports?"},
+    {"groups", fabric_groups, 0, 0, ""},
+    {"lft", fabric_lft, 1, 2, "switch ?lid?"},
+    {"mft", fabric_mft, 1, 1, "switch"},
+    {"pathrecords", fabric_pathrecords, 2, 2, "sourceLid destinationLid"},
+    {"pkeys", fabric_pkeys, 1, 1, "port"},
+    {"sl2vl", fabric_sl2vl, 1, 2, "port ?inputPort?"},
+    {"sminfo", fabric_sminfo, 1, 1, "port"},
+    {"vlarb", fabric_vlarb, 1, 1, "port"},
+    {0},
+};

@@ -1,0 +1,220 @@
+/* A fabric's methods for its nodes, ports and links. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "fabric/crossing.h"
+#include "fabric/discover.h"
+#include "fabric/names.h"
+#include "fabric/routes.h"
+#include "fabric/wishes.h"
+#include "tcl/fabric_values.h"
+
+/* A port whose facts cannot be read is still a port; its dict then lacks them. */
+static Tcl_Obj *fetched_port_obj(const IbsFabricObject *fabric, IbsPort *port)
+{
+    if (!port)
+        return NULL;
+    ibs_fulfil_one(fabric->model, ibs_wish_facts, port);
+    return ibs_port_obj(fabric, port);
+}
+
+static Tcl_Obj *fabric_local(void *self, const IbsArgs *args, IbsError *error)
+{
+    (void)args;
+    const IbsFabricObject *fabric = self;
+    if (!ibs_find_local(fabric->model, error))
+        return NULL;
+    return fabric->model->local ? fetched_port_obj(fabric, fabric->model->local) : Tcl_NewObj();
+}
+
+static Tcl_Obj *fabric_node(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsFabricObject *fabric = self;
+    const IbsPort *port = ibs_get_port(fabric, args->words[0], error);
+    if (!port)
+        return NULL;
+    ibs_fulfil_one(fabric->model, ibs_wish_facts, ibs_main_port(port->node));
+    return ibs_node_obj(fabric, port->node);
+}
+
+static Tcl_Obj *fabric_port(void *self, const IbsArgs *args, IbsError *error)
+{
+    IbsPort *port = ibs_get_port(self, args->words[0], error);
+    if (port && args->count == 2) {
+        IbsNode *node = port->node;
+        uint64_t number;
+        if (!ibs_get_number(args->words[1], "the port", ibs_first_port(node), node->port_count,
+                            &number, error))
+            return NULL;
+        port = &node->ports[number];
+    }
+    return fetched_port_obj(self, port);
+}
+
+static IbsPort *get_port_and_peer(const IbsFabricObject *fabric, Tcl_Obj *word, IbsError *error)
+{
+    return ibs_get_port_with(fabric, word, ibs_wish_peer, "the neighbour", error);
+}
+
+static Tcl_Obj *fabric_peer(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsPort *port = get_port_and_peer(self, args->words[0], error);
+    if (!port)
+        return NULL;
+    return port->peer ? fetched_port_obj(self, port->peer) : Tcl_NewObj();
+}
+
+static Tcl_Obj *link_from(const IbsFabricObject *fabric, Tcl_Obj *word, bool follows,
+                          IbsError *error)
+{
+    IbsPort *port = get_port_and_peer(fabric, word, error);
+    if (!port || !port->peer)
+        return port ? Tcl_NewObj() : NULL;
+    if (follows)
+        ibs_route_follow(fabric->model, port);
+    ibs_fulfil(fabric->model, ibs_wish_facts, (IbsPort *const[]){port, port->peer}, 2);
+    return ibs_link_obj(fabric, port);
+}
+
+static Tcl_Obj *fabric_link(void *self, const IbsArgs *args, IbsError *error)
+{
+    return link_from(self, args->words[0], false, error);
+}
+
+static Tcl_Obj *fabric_follow(void *self, const IbsArgs *args, IbsError *error)
+{
+    return link_from(self, args->words[0], true, error);
+}
+
+static Tcl_Obj *gaps_obj(const IbsFabricObject *fabric, IbsKnowledge (*gap)(const IbsPort *),
+                         const char *what)
+{
+    Tcl_Obj *failures = Tcl_NewListObj(0, NULL);
+    for (const IbsPort *port = NULL; (port = ibs_next_port(fabric->model, port));) {
+        if (gap(port) != IBS_KNOWN)
+            ibs_append(failures, ibs_failure_obj(fabric, port, what, gap(port)));
+    }
+    return failures;
+}
+
+static Tcl_Obj *fabric_discover(void *self, const IbsArgs *args, IbsError *error)
+{
+    static const char *const options[] = {"-again", NULL};
+    const IbsFabricObject *fabric = self;
+    IbsFabric *model = fabric->model;
+    const bool is_repeat = args->count && model->is_discovered;
+    size_t option;
+    if ((args->count &&
+         !ibs_get_choice(args->words[0], "option", options, sizeof *options, &option, error)) ||
+        !ibs_discover(model, error))
+        return NULL;
+    if (is_repeat)
+        ibs_discover_again(model);
+    Tcl_Obj *summary = Tcl_NewDictObj();
+    ibs_put(args->state, summary, "complete", Tcl_NewIntObj(ibs_count_gaps(model) == 0));
+    ibs_put(args->state, summary, "nodes", ibs_unsigned_obj(model->node_count));
+    ibs_put(args->state, summary, "links", ibs_unsigned_obj(model->link_count));
+    ibs_put(args->state, summary, "silent", gaps_obj(fabric, ibs_gap_beyond, "the neighbour"));
+    ibs_put(args->state, summary, "unread", gaps_obj(fabric, ibs_gap_at, "the attributes"));
+    return summary;
+}
+
+typedef struct {
+    bool only_linked;
+    IbsNodeType type; /* 0: any */
+    const IbsNode *node;
+} Filter;
+
+static bool get_filter(const IbsFabricObject *fabric, const IbsArgs *args, Filter *filter,
+                       IbsError *error)
+{
+    enum { LINKED, TYPE, NODE };
+    static const char *const options[] = {"-linked", "-type", "-node", NULL};
+    static const char *const types[] = {"adapter", "switch", "router", NULL};
+    *filter = (Filter){0};
+    for (Tcl_Size i = 0; i < args->count; i++) {
+        size_t option;
+        size_t type;
+        if (!ibs_get_choice(args->words[i], "option", options, sizeof *options, &option, error))
+            return false;
+        if (option == LINKED) {
+            filter->only_linked = true;
+        } else if (++i == args->count) {
+            return ibs_fail(error, "ARGUMENT", "%s needs a value", options[option]);
+        } else if (option == TYPE) {
+            if (!ibs_get_choice(args->words[i], "type", types, sizeof *types, &type, error))
+                return false;
+            filter->type = (IbsNodeType)(IBS_ADAPTER + type);
+        } else {
+            const IbsPort *port = ibs_get_port(fabric, args->words[i], error);
+            if (!port)
+                return false;
+            filter->node = port->node;
+        }
+    }
+    return ibs_discover(fabric->model, error);
+}
+
+static bool passes(const Filter *filter, const IbsNode *node)
+{
+    return (!filter->type || node->type == filter->type) && (!filter->node || node == filter->node);
+}
+
+static Tcl_Obj *fabric_nodes(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsFabricObject *fabric = self;
+    Filter filter;
+    if (!get_filter(fabric, args, &filter, error))
+        return NULL;
+    Tcl_Obj *nodes = Tcl_NewListObj(0, NULL);
+    for (size_t i = 0; i < fabric->model->node_count; i++) {
+        if (passes(&filter, fabric->model->nodes[i]))
+            ibs_append(nodes, ibs_node_obj(fabric, fabric->model->nodes[i]));
+    }
+    return nodes;
+}
+
+/* An adapter's port without a cable into this subnet belongs to no fabric that we can see. */
+static Tcl_Obj *fabric_ports(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsFabricObject *fabric = self;
+    Filter filter;
+    if (!get_filter(fabric, args, &filter, error))
+        return NULL;
+    Tcl_Obj *ports = Tcl_NewListObj(0, NULL);
+    const IbsPort *port = filter.node ? &filter.node->ports[ibs_first_port(filter.node)]
+                                      : ibs_next_port(fabric->model, NULL);
+    for (; port && (!filter.node || port->node == filter.node);
+         port = ibs_next_port(fabric->model, port)) {
+        const bool is_seen = port->node->type == IBS_SWITCH || port == fabric->model->local;
+        if (passes(&filter, port->node) && (port->peer || (is_seen && !filter.only_linked)))
+            ibs_append(ports, ibs_port_obj(fabric, port));
+    }
+    return ports;
+}
+
+static Tcl_Obj *fabric_links(void *self, const IbsArgs *args, IbsError *error)
+{
+    (void)args;
+    const IbsFabricObject *fabric = self;
+    if (!ibs_discover(fabric->model, error))
+        return NULL;
+    Tcl_Obj *links = Tcl_NewListObj(0, NULL);
+    for (size_t i = 0; i < fabric->model->link_count; i++)
+        ibs_append(links, ibs_link_obj(fabric, fabric->model->links[i]));
+    return links;
+}
+
+const IbsCommandMethod ibs_topology_methods[] = {
+    {"discover", fabric_discover, 0, 1, "?-again?"},
+    {"follow", fabric_follow, 1, 1, "port"},
+    {"link", fabric_link, 1, 1, "port"},
+    {"links", fabric_links, 0, 0, ""},
+    {"local", fabric_local, 0, 0, ""},
+    {"node", fabric_node, 1, 1, "address"},
+    {"nodes", fabric_nodes, 0, 2, "?-type type?"},
+    {"peer", fabric_peer, 1, 1, "port"},
+    {"port", fabric_port, 1, 2, "address ?number?"},
+    {"ports", fabric_ports, 0, 5, "?-linked? ?-type type? ?-node address?"},
+    {0},
+};

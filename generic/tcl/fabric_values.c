@@ -1,0 +1,239 @@
+#include "tcl/fabric_values.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "fabric/discover.h"
+#include "fabric/names.h"
+#include "fabric/rate.h"
+#include "fabric/routes.h"
+#include "mad/util.h"
+
+static Tcl_Obj *fact_obj(IbsState *state, const IbsFactInfo *info, uint64_t value)
+{
+    if (info->form == IBS_AS_NAME)
+        return ibs_literal(state, info->names[value]);
+    if (info->form != IBS_AS_NAMES)
+        return info->form == IBS_AS_GUID ? ibs_guid_obj(value) : ibs_unsigned_obj(value);
+    Tcl_Obj *names = Tcl_NewListObj(0, NULL);
+    for (uint32_t i = 0; info->names[i]; i++) {
+        if (value >> i & 1)
+            ibs_append(names, ibs_literal(state, info->names[i]));
+    }
+    return names;
+}
+
+static void put_port_fact(IbsState *state, Tcl_Obj *dict, const IbsPort *port, IbsPortFact fact)
+{
+    const IbsFactInfo *info = &ibs_port_facts[fact];
+    if (ibs_port_has(port, fact))
+        ibs_put(state, dict, info->key, fact_obj(state, info, ibs_port_fact(port, fact)));
+}
+
+/* What nodes and ports have in common. */
+static Tcl_Obj *identity_obj(const IbsFabricObject *fabric, const IbsPort *port)
+{
+    static const char *const types[] = {NULL, "adapter", "switch", "router"};
+    static const char *const roles[] = {NULL, "host", "switch", "router"};
+    IbsState *state = fabric->state;
+    const IbsNode *node = port->node;
+    char name[IBS_NAME_SIZE];
+    ibs_node_name(fabric->model, node, name);
+    Tcl_Obj *dict = Tcl_NewDictObj();
+    ibs_put(state, dict, "name", ibs_text_obj(state, name, strlen(name)));
+    ibs_put(state, dict, "node_guid", ibs_guid_obj(node->guid));
+    ibs_put(state, dict, "node_id", ibs_unsigned_obj(node->id));
+    ibs_put(state, dict, "type", ibs_literal(state, types[node->type]));
+    ibs_put(state, dict, "role",
+            ibs_literal(state, ibs_is_aggregation_node(node) ? "aggregation" : roles[node->type]));
+    IbsTarget route;
+    if (ibs_route_to(fabric->model, port, &route) == IBS_KNOWN) {
+        char text[IBS_ROUTE_TEXT_SIZE];
+        ibs_target_format(&route, text);
+        ibs_put(state, dict, "route", Tcl_NewStringObj(text, -1));
+    }
+    return dict;
+}
+
+Tcl_Obj *ibs_node_obj(const IbsFabricObject *fabric, IbsNode *node)
+{
+    IbsState *state = fabric->state;
+    const IbsPort *port = ibs_main_port(node);
+    Tcl_Obj *dict = identity_obj(fabric, port);
+    if (node->description)
+        ibs_put(state, dict, "description",
+                ibs_text_obj(state, node->description, strlen(node->description)));
+    ibs_put(state, dict, "port_count", ibs_unsigned_obj(node->port_count));
+    put_port_fact(state, dict, port, IBS_LID);
+    for (IbsNodeFact fact = 0; fact < IBS_NODE_FACT_COUNT; fact++) {
+        const IbsFactInfo *info = &ibs_node_facts[fact];
+        if (ibs_node_has(node, fact))
+            ibs_put(state, dict, info->key, fact_obj(state, info, node->facts[fact]));
+    }
+    return dict;
+}
+
+static bool has_rate(const IbsPort *port)
+{
+    return ibs_port_has(port, IBS_WIDTH) && ibs_port_has(port, IBS_SPEED);
+}
+
+static double gbps_of(const IbsPort *port)
+{
+    return ibs_gbps((IbsWidth)port->facts[IBS_WIDTH], (IbsSpeed)port->facts[IBS_SPEED]);
+}
+
+static void put_gbps(IbsState *state, Tcl_Obj *dict, const IbsPort *port)
+{
+    if (!has_rate(port))
+        return;
+    const double data =
+        ibs_data_gbps((IbsWidth)port->facts[IBS_WIDTH], (IbsSpeed)port->facts[IBS_SPEED]);
+    ibs_put(state, dict, "gbps", Tcl_NewDoubleObj(gbps_of(port)));
+    ibs_put(state, dict, "data_gbps", Tcl_NewDoubleObj(data));
+}
+
+Tcl_Obj *ibs_port_obj(const IbsFabricObject *fabric, const IbsPort *port)
+{
+    IbsState *state = fabric->state;
+    Tcl_Obj *dict = identity_obj(fabric, port);
+    ibs_put(state, dict, "port", ibs_unsigned_obj(port->number));
+    if (ibs_node_has(port->node, IBS_DEVICE_ID))
+        ibs_put(state, dict, "device_id", ibs_unsigned_obj(port->node->facts[IBS_DEVICE_ID]));
+    for (IbsPortFact fact = 0; fact < IBS_PORT_FACT_COUNT; fact++)
+        put_port_fact(state, dict, port, fact);
+    put_gbps(state, dict, port);
+    return dict;
+}
+
+Tcl_Obj *ibs_link_obj(const IbsFabricObject *fabric, const IbsPort *from)
+{
+    IbsState *state = fabric->state;
+    const IbsPort *to = from->peer;
+    Tcl_Obj *dict = Tcl_NewDictObj();
+    ibs_put(state, dict, "from", ibs_port_obj(fabric, from));
+    ibs_put(state, dict, "to", ibs_port_obj(fabric, to));
+    /* Ends may disagree, in files above all. The link is as good as the worse one. */
+    const IbsPort *slower =
+        !has_rate(from) || (has_rate(to) && gbps_of(to) < gbps_of(from)) ? to : from;
+    put_port_fact(state, dict, slower, IBS_WIDTH);
+    put_port_fact(state, dict, slower, IBS_SPEED);
+    put_gbps(state, dict, slower);
+    if (ibs_port_has(from, IBS_MTU) && ibs_port_has(to, IBS_MTU))
+        ibs_put(state, dict, "mtu",
+                ibs_unsigned_obj(IBS_MIN(from->facts[IBS_MTU], to->facts[IBS_MTU])));
+    return dict;
+}
+
+Tcl_Obj *ibs_failure_obj(const IbsFabricObject *fabric, const IbsPort *port, const char *what,
+                         IbsKnowledge knowledge)
+{
+    IbsState *state = fabric->state;
+    IbsError error;
+    ibs_fail_unknown(fabric->model, port, what, knowledge, &error);
+    Tcl_Obj *dict = Tcl_NewDictObj();
+    ibs_put(state, dict, "port", ibs_port_obj(fabric, port));
+    ibs_put(state, dict, "reason", ibs_literal(state, ibs_knowledge_name(knowledge)));
+    ibs_put(state, dict, "code", ibs_error_code_obj(&error));
+    ibs_put(state, dict, "message", ibs_text_obj(state, error.message, strlen(error.message)));
+    return dict;
+}
+
+Tcl_Obj *ibs_failures_obj(const IbsFabricObject *fabric, IbsPortList *list, IbsWisher *outcome,
+                          const char *what)
+{
+    Tcl_Obj *failures = Tcl_NewListObj(0, NULL);
+    for (size_t i = 0; i < list->count; i++) {
+        const IbsKnowledge knowledge = outcome(fabric->model, list->ports[i]);
+        if (knowledge != IBS_KNOWN)
+            ibs_append(failures, ibs_failure_obj(fabric, list->ports[i], what, knowledge));
+    }
+    free(list->ports);
+    return failures;
+}
+
+static bool get_member(IbsState *state, Tcl_Obj *dict, const char *key, uint64_t *value)
+{
+    Tcl_Obj *member = NULL;
+    return Tcl_DictObjGet(NULL, dict, ibs_literal(state, key), &member) == TCL_OK && member &&
+           ibs_parse_number(Tcl_GetString(member), value);
+}
+
+IbsPort *ibs_get_port(const IbsFabricObject *fabric, Tcl_Obj *word, IbsError *error)
+{
+    IbsFabric *model = fabric->model;
+    uint64_t id;
+    uint64_t guid;
+    uint64_t number;
+    if (!get_member(fabric->state, word, "node_id", &id) ||
+        !get_member(fabric->state, word, "node_guid", &guid)) {
+        IbsAddress address;
+        return ibs_address_parse(Tcl_GetString(word), &address, error)
+                   ? ibs_resolve(model, &address, error)
+                   : NULL;
+    }
+    IbsNode *node = id < model->node_count ? model->nodes[id] : NULL;
+    const bool has_number = get_member(fabric->state, word, "port", &number);
+    if (node && node->guid == guid &&
+        (!has_number || (number >= ibs_first_port(node) && number <= node->port_count)))
+        return has_number ? &node->ports[number] : ibs_main_port(node);
+    ibs_fail(error, "ARGUMENT", "that node or port is not one of this fabric's");
+    return NULL;
+}
+
+IbsPort *ibs_get_port_with(const IbsFabricObject *fabric, Tcl_Obj *word, IbsWisher *wisher,
+                           const char *what, IbsError *error)
+{
+    IbsPort *port = ibs_get_port(fabric, word, error);
+    if (!port)
+        return NULL;
+    const IbsKnowledge outcome = ibs_fulfil_one(fabric->model, wisher, port);
+    return outcome == IBS_KNOWN || ibs_fail_unknown(fabric->model, port, what, outcome, error)
+               ? port
+               : NULL;
+}
+
+bool ibs_port_list_add(IbsPortList *list, IbsPort *port, IbsError *error)
+{
+    if (!ibs_reserve(&list->ports, &list->capacity, list->count + 1, sizeof(IbsPort *)))
+        return ibs_fail_memory(error);
+    list->ports[list->count++] = port;
+    return true;
+}
+
+static bool add_listed(const IbsFabricObject *fabric, Tcl_Obj *word, IbsPortList *list,
+                       IbsError *error)
+{
+    IbsArgs words;
+    if (!ibs_get_list(fabric->state, word, &words, error))
+        return false;
+    for (Tcl_Size i = 0; i < words.count; i++) {
+        IbsPort *port = ibs_get_port(fabric, words.words[i], error);
+        if (!port || !ibs_port_list_add(list, port, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_linked(IbsFabric *model, bool with_port0, IbsPortList *list, IbsError *error)
+{
+    if (!ibs_discover(model, error))
+        return false;
+    for (IbsPort *port = NULL; (port = ibs_next_port(model, port));) {
+        if ((port->peer || (with_port0 && port->number == 0)) &&
+            !ibs_port_list_add(list, port, error))
+            return false;
+    }
+    return true;
+}
+
+bool ibs_get_ports(const IbsFabricObject *fabric, Tcl_Obj *word, bool with_port0, IbsPortList *list,
+                   IbsError *error)
+{
+    *list = (IbsPortList){0};
+    if (word ? add_listed(fabric, word, list, error)
+             : add_linked(fabric->model, with_port0, list, error))
+        return true;
+    free(list->ports);
+    return false;
+}

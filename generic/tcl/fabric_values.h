@@ -1,0 +1,40 @@
+/* Nodes, ports and links as dicts, and from dicts or addresses back to the model. */
+#ifndef IBS_FABRIC_VALUES_H
+#define IBS_FABRIC_VALUES_H
+
+#include "fabric/fetch.h"
+#include "tcl/fabric_cmd.h"
+
+/* These fetch nothing, and leave out what is not known. */
+Tcl_Obj *ibs_node_obj(const IbsFabricObject *fabric, IbsNode *node);
+Tcl_Obj *ibs_port_obj(const IbsFabricObject *fabric, const IbsPort *port);
+Tcl_Obj *ibs_link_obj(const IbsFabricObject *fabric, const IbsPort *from);
+
+/* A dict of `port`, `reason`, `code` and `message` for something that could not be read. */
+Tcl_Obj *ibs_failure_obj(const IbsFabricObject *fabric, const IbsPort *port, const char *what,
+                         IbsKnowledge knowledge);
+
+/* Takes a port's dict, a node's dict or an address. */
+IbsPort *ibs_get_port(const IbsFabricObject *fabric, Tcl_Obj *word, IbsError *error);
+
+/* The same, and then fetches what the wisher wants of the port. Fails unless that is known. */
+IbsPort *ibs_get_port_with(const IbsFabricObject *fabric, Tcl_Obj *word, IbsWisher *wisher,
+                           const char *what, IbsError *error);
+
+typedef struct {
+    IbsPort **ports; /* the caller frees it */
+    size_t count, capacity;
+} IbsPortList;
+
+bool ibs_port_list_add(IbsPortList *list, IbsPort *port, IbsError *error);
+
+/* Takes a list of ports. With NULL, discovers the fabric and takes every port that has a link,
+ * and with `with_port0` each switch's port 0 too. */
+bool ibs_get_ports(const IbsFabricObject *fabric, Tcl_Obj *word, bool with_port0, IbsPortList *list,
+                   IbsError *error);
+
+/* The failures among ports, by what `outcome` says of each. Frees the list. */
+Tcl_Obj *ibs_failures_obj(const IbsFabricObject *fabric, IbsPortList *list, IbsWisher *outcome,
+                          const char *what);
+
+#endif

@@ -1,0 +1,21 @@
+/* The extension's entry point. */
+#include "tcl/codec_cmd.h"
+#include "tcl/fabric_cmd.h"
+#include "tcl/process_cmd.h"
+#include "tcl/session_cmd.h"
+#include "tcl/signal_cmd.h"
+
+DLLEXPORT int Ibscope_Init(Tcl_Interp *interp);
+
+int Ibscope_Init(Tcl_Interp *interp)
+{
+    if (!Tcl_InitStubs(interp, "8.6", 0))
+        return TCL_ERROR;
+    IbsState *state = ibs_state_new(interp);
+    Tcl_CreateObjCommand(interp, "::ibscope::codec", ibs_codec_command, state, NULL);
+    Tcl_CreateObjCommand(interp, "::ibscope::session", ibs_session_command, state, NULL);
+    Tcl_CreateObjCommand(interp, "::ibscope::fabric", ibs_fabric_command, state, NULL);
+    if (ibs_process_init(interp) != TCL_OK || ibs_signal_init(interp) != TCL_OK)
+        return TCL_ERROR;
+    return Tcl_PkgProvide(interp, "ibscope", PACKAGE_VERSION);
+}

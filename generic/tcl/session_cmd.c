@@ -1,0 +1,408 @@
+#include "tcl/session_cmd.h"
+
+#include <string.h>
+
+#include "fabric/names.h"
+#include "mad/probe.h"
+#include "mad/util.h"
+#include "tcl/batch.h"
+
+/* Sessions on one port share its engine: the simulator mixes up the replies of two. */
+struct IbsSharedEngine {
+    IbsSharedEngine *next;
+    IbsEngine *engine;
+    uint32_t users;
+};
+
+static IbsEngine *share_engine(IbsState *state, const IbsLocalPort *port, IbsError *error)
+{
+    for (IbsSharedEngine *shared = state->engines; shared; shared = shared->next) {
+        const IbsLocalPort *open = ibs_engine_port(shared->engine);
+        if (open->number == port->number && strcmp(open->device, port->device) == 0) {
+            shared->users++;
+            return shared->engine;
+        }
+    }
+    IbsEngine *engine = ibs_engine_open(port, error);
+    if (engine) {
+        IbsSharedEngine *shared = (IbsSharedEngine *)Tcl_Alloc(sizeof *shared);
+        *shared = (IbsSharedEngine){state->engines, engine, 1};
+        state->engines = shared;
+    }
+    return engine;
+}
+
+static void unshare_engine(IbsState *state, IbsEngine *engine)
+{
+    IbsSharedEngine **link = &state->engines;
+    while ((*link)->engine != engine)
+        link = &(*link)->next;
+    IbsSharedEngine *shared = *link;
+    if (--shared->users == 0) {
+        *link = shared->next;
+        ibs_engine_close(engine);
+        Tcl_Free((char *)shared);
+    }
+}
+
+static void replace(Tcl_Obj **slot, Tcl_Obj *value)
+{
+    Tcl_Obj *old = *slot;
+    *slot = value;
+    if (value)
+        Tcl_IncrRefCount(value);
+    if (old)
+        Tcl_DecrRefCount(old);
+}
+
+static void drop_directory(IbsSession *session)
+{
+    if (session->directory)
+        ibs_fabric_free(session->directory);
+    session->directory = NULL;
+}
+
+void ibs_session_release(IbsSession *session)
+{
+    if (--session->references)
+        return;
+    drop_directory(session);
+    if (session->client.engine)
+        unshare_engine(session->state, session->client.engine);
+    replace(&session->names, NULL);
+    replace(&session->log, NULL);
+    Tcl_Free((char *)session);
+}
+
+bool ibs_apply_names(IbsState *state, Tcl_Obj *names, IbsFabric *fabric, IbsError *error)
+{
+    IbsArgs pairs;
+    if (!ibs_get_list(state, names, &pairs, error))
+        return false;
+    if (pairs.count % 2)
+        return ibs_fail(error, "ARGUMENT", "names must be a dict from GUIDs to names");
+    for (Tcl_Size i = 0; i < pairs.count; i += 2) {
+        uint64_t guid;
+        if (!ibs_get_number(pairs.words[i], "a GUID", 0, UINT64_MAX, &guid, error))
+            return false;
+        if (fabric && !ibs_map_name(fabric, guid, Tcl_GetString(pairs.words[i + 1])))
+            return ibs_fail_memory(error);
+    }
+    return true;
+}
+
+IbsFabric *ibs_session_new_fabric(IbsSession *session, IbsError *error)
+{
+    IbsFabric *fabric = ibs_fabric_new(&session->client);
+    if (!fabric) {
+        ibs_fail_memory(error);
+    } else if (!ibs_apply_names(session->state, session->names, fabric, error)) {
+        ibs_fabric_free(fabric);
+        return NULL;
+    }
+    return fabric;
+}
+
+/* ---- Settings. ---- */
+
+static void log_mad(void *context, const IbsRequest *request, const IbsReply *reply)
+{
+    const IbsSession *session = context;
+    char target[IBS_ROUTE_TEXT_SIZE];
+    ibs_target_format(&request->target, target);
+    Tcl_Obj *line =
+        Tcl_ObjPrintf("%s %s modifier 0x%x at %s: ", request->method == IBS_SET ? "Set" : "Get",
+                      request->attribute->name, (int)request->modifier, target);
+    Tcl_AppendPrintfToObj(line, reply->outcome == IBS_TIMED_OUT ? "no answer" : "status 0x%04x",
+                          reply->status);
+    ibs_append(session->log, line);
+}
+
+typedef enum {
+    TIMEOUT,
+    RETRIES,
+    SMP_WINDOW,
+    GMP_WINDOW,
+    SA_WINDOW,
+    M_KEY,
+    SM_KEY,
+    LOG,
+    NAMES,
+    CA,
+    INDEX,
+    PORT
+} Setting;
+
+static const struct {
+    const char *name;
+    uint64_t least, most;
+} settings[] = {
+    [TIMEOUT] = {"-timeout", 1, 600000},
+    [RETRIES] = {"-retries", 0, 1000},
+    [SMP_WINDOW] = {"-smp-window", 1, IBS_MAX_WINDOW},
+    [GMP_WINDOW] = {"-gmp-window", 1, IBS_MAX_WINDOW},
+    [SA_WINDOW] = {"-sa-window", 1, IBS_MAX_WINDOW},
+    [M_KEY] = {"-m_key", 0, UINT64_MAX},
+    [SM_KEY] = {"-sm_key", 0, UINT64_MAX},
+    [LOG] = {"-log", 0, 1},
+    [NAMES] = {"-names", 0, 0},
+    [CA] = {"-ca", 0, 0},
+    [INDEX] = {"-index", 1, IBS_MAX_LOCAL_PORTS},
+    [PORT] = {"-port", 0, IBS_MAX_PORTS},
+    {0},
+};
+
+static uint32_t *plain_setting(IbsClient *client, size_t setting)
+{
+    uint32_t *const places[] = {&client->timeout_ms, &client->retries, &client->windows[IBS_SMP],
+                                &client->windows[IBS_PMA], &client->windows[IBS_SA]};
+    return setting < IBS_COUNT(places) ? places[setting] : NULL;
+}
+
+static bool apply_setting(IbsSession *session, size_t setting, Tcl_Obj *word, IbsPortWish *wish,
+                          IbsError *error)
+{
+    IbsClient *client = &session->client;
+    uint64_t value = 0;
+    if (setting >= CA && !wish)
+        return ibs_fail(error, "ARGUMENT", "%s can be given only to \"session open\"",
+                        settings[setting].name);
+    if (settings[setting].most &&
+        !ibs_get_number(word, settings[setting].name, settings[setting].least,
+                        settings[setting].most, &value, error))
+        return false;
+    if (setting == NAMES && !ibs_apply_names(session->state, word, NULL, error))
+        return false;
+    switch (setting) {
+    case M_KEY:
+        client->keys.m_key = value;
+        break;
+    case SM_KEY:
+        client->keys.sm_key = value;
+        break;
+    case CA:
+        wish->device = Tcl_GetString(word);
+        break;
+    case INDEX:
+        wish->device_index = (uint32_t)value;
+        break;
+    case PORT:
+        wish->port = (int32_t)value;
+        break;
+    case NAMES:
+        replace(&session->names, word);
+        drop_directory(session);
+        break;
+    case LOG:
+        replace(&session->log, value ? Tcl_NewListObj(0, NULL) : NULL);
+        client->observer = value ? log_mad : NULL;
+        client->observer_context = session;
+        break;
+    default:
+        *plain_setting(client, setting) = (uint32_t)value;
+    }
+    return true;
+}
+
+static bool apply_settings(IbsSession *session, const IbsArgs *args, IbsPortWish *wish,
+                           IbsError *error)
+{
+    for (Tcl_Size i = 0; i < args->count; i += 2) {
+        size_t setting;
+        if (!ibs_get_choice(args->words[i], "option", settings, sizeof settings[0], &setting,
+                            error))
+            return false;
+        if (i + 1 == args->count)
+            return ibs_fail(error, "ARGUMENT", "%s needs a value", settings[setting].name);
+        if (!apply_setting(session, setting, args->words[i + 1], wish, error))
+            return false;
+    }
+    return true;
+}
+
+/* ---- A session's own methods. ---- */
+
+static Tcl_Obj *session_configure(void *self, const IbsArgs *args, IbsError *error)
+{
+    IbsSession *session = self;
+    if (!apply_settings(session, args, NULL, error))
+        return NULL;
+    Tcl_Obj *current = Tcl_NewDictObj();
+    for (size_t i = 0; plain_setting(&session->client, i); i++)
+        ibs_put(args->state, current, settings[i].name,
+                ibs_unsigned_obj(*plain_setting(&session->client, i)));
+    return current;
+}
+
+static Tcl_Obj *local_port_obj(IbsState *state, const IbsLocalPort *port)
+{
+    const IbsFactInfo *states = &ibs_port_facts[IBS_STATE];
+    Tcl_Obj *dict = Tcl_NewDictObj();
+    ibs_put(state, dict, "ca", Tcl_NewStringObj(port->device, -1));
+    ibs_put(state, dict, "index", ibs_unsigned_obj(port->device_index));
+    ibs_put(state, dict, "port", ibs_unsigned_obj(port->number));
+    ibs_put(state, dict, "guid", ibs_guid_obj(port->guid));
+    ibs_put(state, dict, "state",
+            ibs_literal(state, states->names[IBS_MIN(port->state, states->most)]));
+    return dict;
+}
+
+static Tcl_Obj *session_local(void *self, const IbsArgs *args, IbsError *error)
+{
+    (void)error;
+    return local_port_obj(args->state, ibs_engine_port(((IbsSession *)self)->client.engine));
+}
+
+static Tcl_Obj *session_traffic(void *self, const IbsArgs *args, IbsError *error)
+{
+    (void)error;
+    const IbsTraffic *traffic = &((IbsSession *)self)->client.traffic;
+    Tcl_Obj *dict = Tcl_NewDictObj();
+    ibs_put(args->state, dict, "smps", ibs_unsigned_obj(traffic->sent[IBS_SMP]));
+    ibs_put(args->state, dict, "gmps",
+            ibs_unsigned_obj(traffic->sent[IBS_PMA] + traffic->sent[IBS_SA]));
+    ibs_put(args->state, dict, "sets", ibs_unsigned_obj(traffic->sets));
+    ibs_put(args->state, dict, "lost", ibs_unsigned_obj(traffic->lost));
+    return dict;
+}
+
+static Tcl_Obj *session_log(void *self, const IbsArgs *args, IbsError *error)
+{
+    (void)args, (void)error;
+    IbsSession *session = self;
+    if (!session->log)
+        return Tcl_NewObj();
+    Tcl_Obj *lines = Tcl_DuplicateObj(session->log);
+    replace(&session->log, Tcl_NewListObj(0, NULL));
+    return lines;
+}
+
+static bool get_probe_options(const IbsArgs *args, IbsProbe *probe, IbsClient *client,
+                              IbsError *error)
+{
+    const struct {
+        const char *name;
+        uint32_t *place;
+    } options[] = {{"-count", &probe->count},          {"-losses", &probe->most_losses},
+                   {"-answers", &probe->most_answers}, {"-window", &probe->window},
+                   {"-timeout", &client->timeout_ms},  {0}};
+    for (Tcl_Size i = 0; i < args->count; i += 2) {
+        size_t option;
+        uint64_t value;
+        if (!ibs_get_choice(args->words[i], "option", options, sizeof options[0], &option, error))
+            return false;
+        if (i + 1 == args->count)
+            return ibs_fail(error, "ARGUMENT", "%s needs a value", options[option].name);
+        if (!ibs_get_number(args->words[i + 1], options[option].name, 1, 1000000, &value, error))
+            return false;
+        *options[option].place = (uint32_t)value;
+    }
+    return true;
+}
+
+static Tcl_Obj *session_probe(void *self, const IbsArgs *args, IbsError *error)
+{
+    IbsSession *session = self;
+    const IbsArgs options = ibs_args_from(args, 1);
+    const uint32_t usual_timeout = session->client.timeout_ms;
+    IbsProbe probe = {
+        .attribute = &ibs_attributes[IBS_NODE_DESCRIPTION], .count = 100, .window = 1};
+    IbsPlace place;
+    session->is_directory_fresh = false;
+    if (!ibs_locate(session, args->words[0], IBS_SMP, &place, error))
+        return NULL;
+    probe.target = place.target;
+    const bool is_done = get_probe_options(&options, &probe, &session->client, error) &&
+                         ibs_probe(&session->client, &probe, error);
+    session->client.timeout_ms = usual_timeout;
+    if (!is_done)
+        return NULL;
+    Tcl_Obj *dict = Tcl_NewDictObj();
+    ibs_put(args->state, dict, "sent", ibs_unsigned_obj(probe.sent));
+    ibs_put(args->state, dict, "lost", ibs_unsigned_obj(probe.lost));
+    return dict;
+}
+
+static Tcl_Obj *session_close(void *self, const IbsArgs *args, IbsError *error)
+{
+    (void)error;
+    Tcl_DeleteCommandFromToken(args->state->interp, ((IbsSession *)self)->handle);
+    return Tcl_NewObj();
+}
+
+static const IbsCommandMethod object_methods[] = {
+    {"close", session_close, 0, 0, ""},
+    {"configure", session_configure, 0, IBS_ANY_COUNT, "?-option value ...?"},
+    {"local", session_local, 0, 0, ""},
+    {"log", session_log, 0, 0, ""},
+    {"probe", session_probe, 1, IBS_ANY_COUNT, "address ?-option value ...?"},
+    {"traffic", session_traffic, 0, 0, ""},
+    {0},
+};
+
+static int session_object(ClientData self, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
+{
+    (void)interp;
+    static const IbsCommandMethod *const tables[] = {ibs_request_methods, object_methods, NULL};
+    return ibs_dispatch(((IbsSession *)self)->state, tables, self, objc, objv);
+}
+
+static void session_deleted(ClientData self)
+{
+    IbsSession *session = self;
+    session->handle = NULL;
+    ibs_session_release(session);
+}
+
+IbsSession *ibs_session_hold(const IbsState *state, Tcl_Obj *name, IbsError *error)
+{
+    IbsSession *session = ibs_get_handle(state, name, session_object, "session", error);
+    if (session)
+        session->references++;
+    return session;
+}
+
+/* ---- The `session` command. ---- */
+
+static Tcl_Obj *session_open(void *self, const IbsArgs *args, IbsError *error)
+{
+    (void)self;
+    IbsSession *session = (IbsSession *)Tcl_Alloc(sizeof *session);
+    *session =
+        (IbsSession){.state = args->state, .references = 1, .client = ibs_client_defaults(NULL)};
+    replace(&session->names, Tcl_NewObj());
+    IbsPortWish wish = {.port = IBS_ANY_PORT};
+    IbsLocalPort port;
+    if (apply_settings(session, args, &wish, error) && ibs_choose_port(&wish, &port, error))
+        session->client.engine = share_engine(args->state, &port, error);
+    if (!session->client.engine) {
+        ibs_session_release(session);
+        return NULL;
+    }
+    session->handle =
+        ibs_new_handle(args->state, "session", session_object, session, session_deleted);
+    return ibs_handle_name(args->state, session->handle);
+}
+
+static Tcl_Obj *session_ports(void *self, const IbsArgs *args, IbsError *error)
+{
+    (void)self, (void)error;
+    IbsLocalPort ports[IBS_MAX_LOCAL_PORTS];
+    const size_t count = ibs_local_ports(ports);
+    Tcl_Obj *list = Tcl_NewListObj(0, NULL);
+    for (size_t i = 0; i < count; i++)
+        ibs_append(list, local_port_obj(args->state, &ports[i]));
+    return list;
+}
+
+static const IbsCommandMethod methods[] = {
+    {"open", session_open, 0, IBS_ANY_COUNT, "?-option value ...?"},
+    {"ports", session_ports, 0, 0, ""},
+    {0},
+};
+
+int ibs_session_command(ClientData state, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
+{
+    (void)interp;
+    return ibs_dispatch(state, (const IbsCommandMethod *const[]){methods, NULL}, NULL, objc, objv);
+}

@@ -1,0 +1,32 @@
+/* The `session` command and the sessions that it opens. */
+#ifndef IBS_SESSION_CMD_H
+#define IBS_SESSION_CMD_H
+
+#include "fabric/model.h"
+#include "tcl/binding.h"
+
+/* Lives until its command and every fabric on it are gone. */
+typedef struct {
+    IbsState *state;
+    Tcl_Command handle; /* NULL once closed */
+    uint32_t references;
+    IbsClient client;
+    IbsFabric *directory;    /* resolves names; made when the first one is used */
+    bool is_directory_fresh; /* made during the current command */
+    Tcl_Obj *names;          /* the node-name map */
+    Tcl_Obj *log;            /* NULL unless MADs are being logged */
+} IbsSession;
+
+Tcl_ObjCmdProc ibs_session_command;
+
+/* Takes a reference, which ibs_session_release gives back. */
+IbsSession *ibs_session_hold(const IbsState *state, Tcl_Obj *name, IbsError *error);
+void ibs_session_release(IbsSession *session);
+
+/* A live fabric with the session's names. */
+IbsFabric *ibs_session_new_fabric(IbsSession *session, IbsError *error);
+
+/* Enters a dict from GUIDs to names. With no fabric it only checks the dict. */
+bool ibs_apply_names(IbsState *state, Tcl_Obj *names, IbsFabric *fabric, IbsError *error);
+
+#endif
