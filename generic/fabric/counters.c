@@ -101,6 +101,15 @@ void ibs_prepare_counters(const IbsWant *want, IbsRequest *request)
     }
 }
 
+static uint64_t read_counter(const uint8_t *data, IbsCounterSet set, uint32_t counter)
+{
+    if (set == IBS_EXTENDED)
+        return ibs_get64(data, counter_table[counter].extended);
+    const enum MAD_FIELDS field = counter_table[counter].basic;
+    return field == IB_PC_QP1_DROP_F ? ibs_get_be(data + IBS_QP1_DROPPED_BYTE, 2)
+                                     : ibs_get32(data, field);
+}
+
 IbsKnowledge ibs_keep_counters(IbsFabric *fabric, const IbsWant *want, const uint8_t *data)
 {
     (void)fabric;
@@ -112,9 +121,7 @@ IbsKnowledge ibs_keep_counters(IbsFabric *fabric, const IbsWant *want, const uin
     for (uint32_t rest = members; rest; rest &= rest - 1) {
         const uint32_t counter = (uint32_t)__builtin_ctz(rest);
         counters->previous.values[counter] = counters->latest.values[counter];
-        counters->latest.values[counter] = set == IBS_BASIC
-                                               ? ibs_get32(data, counter_table[counter].basic)
-                                               : ibs_get64(data, counter_table[counter].extended);
+        counters->latest.values[counter] = read_counter(data, set, counter);
     }
     /* The two sets count apart, so a reading from the other one is no baseline. */
     const uint32_t wide =

@@ -129,6 +129,22 @@ static Verdict judge(IbsFabric *fabric, IbsPort *port, IbsPort *far)
                                          : judge_adapter(port, far->node);
 }
 
+/* Twins joined by ports of the same number each seem to see themselves, as through a loopback
+ * plug. When the second one does, the first one's loop becomes the cable between them. */
+static bool splice_mirrors(const IbsFabric *fabric, IbsPort *port)
+{
+    for (IbsNode *node = ibs_node_find(fabric, seen_guid(port)); node; node = node->twin) {
+        IbsPort *far = seen_port_on(port, node);
+        if (far && far->peer == far) {
+            far->peer = port;
+            port->peer = far;
+            drop_sighting(port);
+            return true;
+        }
+    }
+    return false;
+}
+
 static void settle(IbsFabric *fabric, IbsPort *port)
 {
     Verdict best = OTHER;
@@ -144,7 +160,7 @@ static void settle(IbsFabric *fabric, IbsPort *port)
     if (best == OTHER) {
         fabric->trusts_guids = false;
         adopt(fabric, port);
-    } else if (best != UNDECIDED) {
+    } else if (best != UNDECIDED && !(best_far == port && splice_mirrors(fabric, port))) {
         join(fabric, port, best_far);
     }
 }

@@ -4,7 +4,7 @@
 #include "fabric/routes.h"
 #include "fabric/wishes.h"
 
-enum { MAX_FURTHER_PASSES = 10 };
+enum { MAX_FURTHER_PASSES = 10, FIRST_CABLE_PASSES = 2 };
 
 static IbsKnowledge failure_of(const IbsPort *port, IbsPiece piece)
 {
@@ -111,7 +111,10 @@ bool ibs_discover(IbsFabric *fabric, IbsError *error)
     const uint64_t lost_before = fabric->client->traffic.lost;
     pass(fabric);
     bool is_promising = looks_lossy(fabric, fabric->client->traffic.lost - lost_before);
-    for (uint32_t i = 0; i < MAX_FURTHER_PASSES && is_promising && ibs_count_gaps(fabric); i++) {
+    for (uint32_t i = 0; i < MAX_FURTHER_PASSES && ibs_count_gaps(fabric); i++) {
+        /* A lossy first cable can pass for a silent one, and it would hide the whole fabric. */
+        if (!is_promising && (fabric->link_count || i >= FIRST_CABLE_PASSES))
+            break;
         const size_t known_before = amount_known(fabric);
         ibs_discover_again(fabric);
         is_promising = amount_known(fabric) > known_before;

@@ -166,6 +166,8 @@ static const IbsField class_port_info[] = {
     {0},
 };
 
+static const IbsField port_counters[] = {AT("QP1Dropped", IBS_QP1_DROPPED_BYTE * 8, 16, .flags = 0), {0}};
+
 static const IbsField node_record[] = {
     SA("LID", 0, 16, 0),
     SA("BaseVersion", 32, 8, 2),
@@ -270,7 +272,7 @@ const IbsAttribute ibs_attributes[] = {
 
     [IBS_CLASS_PORT_INFO] = PMA("ClassPortInfo", 0x01, mad_dump_classportinfo, .fields = class_port_info),
     [IBS_PORT_COUNTERS] = PMA("PortCounters", 0x12, mad_dump_perfcounters,
-        .runs = {{IB_PC_FIRST_F, IB_PC_LAST_F}, {IB_PC_QP1_DROP_F, IB_PC_QP1_DROP_F + 1}}),
+        .fields = port_counters, .runs = {{IB_PC_FIRST_F, IB_PC_LAST_F}}),
     [IBS_PORT_COUNTERS_EXTENDED] = PMA("PortCountersExtended", 0x1d, mad_dump_perfcounters_ext,
         .runs = {{IB_PC_EXT_FIRST_F, IB_PC_EXT_LAST_F}, {IB_PC_EXT_COUNTER_SELECT2_F, IB_PC_EXT_ERR_LAST_F}}),
 

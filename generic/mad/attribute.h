@@ -33,6 +33,9 @@ typedef struct {
     uint8_t component;      /* in an SA record: 1 + its bit in the component mask */
 } IbsField;
 
+/* In PortCounters. libibmad 44 reads QP1Dropped from the place of VL15Dropped. */
+enum { IBS_QP1_DROPPED_BYTE = 20 };
+
 /* The parts of an AttributeModifier. */
 typedef enum {
     IBS_PART_PORT,

@@ -111,7 +111,9 @@ static int64_t timeout_us(const Flight *flight)
 
 static uint64_t peer_key(const IbsRequest *request)
 {
-    uint64_t key = (uint64_t)request->target.lid << 8 | (request->attribute->service + 1U);
+    /* Spread the start over the whole word: an exit port could cancel a small one. */
+    uint64_t key = ((uint64_t)request->target.lid << 8 | (request->attribute->service + 1U)) *
+                   UINT64_C(0x9e3779b97f4a7c15);
     for (uint8_t hop = 0; hop < request->target.hops; hop++)
         key = (key ^ request->target.exits[hop]) * UINT64_C(0x100000001b3);
     return key;

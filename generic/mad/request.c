@@ -53,6 +53,7 @@ static const struct {
     {0xff00, SA_NO_RECORDS, "MAD NO_RECORD", "no record matches"},
     {0xff00, 0x0400, "MAD MANY_RECORDS", "several records match; ask for a table"},
     {0xff00, 0x0600, "MAD STATUS", "the query needs more fields"},
+    {0xffff, 0, "MAD STATUS", "the records in the reply are too short"},
     {0, 0, "MAD STATUS", "the agent refused it"},
 };
 
@@ -116,6 +117,8 @@ static void find_records(const IbsRequest *request, const IbsIncoming *incoming,
         reply->record_count = available >= size;
     else if (stride >= size)
         reply->record_count = available / stride;
+    else if (stride && available >= stride)
+        reply->outcome = IBS_REFUSED; /* not to be taken for an empty table */
 }
 
 bool ibs_request_decode(IbsRequest *request, const IbsIncoming *incoming, IbsReply *reply)

@@ -17,7 +17,10 @@ static bool is_still_there(IbsSession *session, const IbsPort *port, const IbsTa
         .attribute = &ibs_attributes[IBS_NODE_INFO], .method = IBS_GET, .target = *target};
     if (!ibs_engine_call(&session->client, &request, error))
         return false;
-    return ibs_get64(request.data, IB_NODE_GUID_F) == port->node->guid ||
+    const bool is_same_port =
+        !ibs_port_has(port, IBS_PORT_GUID) ||
+        ibs_get64(request.data, IB_NODE_PORT_GUID_F) == ibs_port_fact(port, IBS_PORT_GUID);
+    return (ibs_get64(request.data, IB_NODE_GUID_F) == port->node->guid && is_same_port) ||
            ibs_fail_unknown(session->directory, port, "the address", IBS_WRONG_NODE, error);
 }
 
@@ -27,6 +30,9 @@ static bool look_up(IbsSession *session, const IbsAddress *address, IbsService s
     IbsFabric *directory = session->directory;
     IbsPort *port = ibs_resolve(directory, address, error);
     if (!port)
+        return false;
+    /* A node that has moved still answers at its LID, but is no longer what the route means. */
+    if (address->kind == IBS_BY_ROUTE && !is_still_there(session, port, &address->target, error))
         return false;
     *place = (IbsPlace){.port = port->number};
     IbsKnowledge reach = ibs_route_to(directory, port, &place->target);
@@ -238,7 +244,11 @@ static Tcl_Obj *run_many(void *self, const IbsArgs *args, IbsError *error)
         return NULL;
     Batch batch = {.count = (size_t)requests.count};
     batch.operations = calloc(batch.count + 1, sizeof *batch.operations);
-    bool is_valid = batch.operations || ibs_fail_memory(error);
+    if (!batch.operations) {
+        ibs_fail_memory(error);
+        return NULL;
+    }
+    bool is_valid = true;
     /* A malformed request stops the whole batch before anything is written. */
     for (size_t i = 0; is_valid && i < batch.count; i++) {
         IbsArgs words;

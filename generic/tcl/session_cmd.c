@@ -111,8 +111,8 @@ static void log_mad(void *context, const IbsRequest *request, const IbsReply *re
     char target[IBS_ROUTE_TEXT_SIZE];
     ibs_target_format(&request->target, target);
     Tcl_Obj *line =
-        Tcl_ObjPrintf("%s %s modifier 0x%x at %s: ", request->method == IBS_SET ? "Set" : "Get",
-                      request->attribute->name, (int)request->modifier, target);
+        Tcl_ObjPrintf("%s %s modifier 0x%lx at %s: ", request->method == IBS_SET ? "Set" : "Get",
+                      request->attribute->name, (long)request->modifier, target);
     Tcl_AppendPrintfToObj(line, reply->outcome == IBS_TIMED_OUT ? "no answer" : "status 0x%04x",
                           reply->status);
     ibs_append(session->log, line);
@@ -277,7 +277,7 @@ static Tcl_Obj *session_log(void *self, const IbsArgs *args, IbsError *error)
     return lines;
 }
 
-static bool get_probe_options(const IbsArgs *args, IbsProbe *probe, IbsClient *client,
+static bool get_probe_options(const IbsArgs *args, IbsProbe *probe, uint32_t *timeout_ms,
                               IbsError *error)
 {
     const struct {
@@ -285,7 +285,7 @@ static bool get_probe_options(const IbsArgs *args, IbsProbe *probe, IbsClient *c
         uint32_t *place;
     } options[] = {{"-count", &probe->count},          {"-losses", &probe->most_losses},
                    {"-answers", &probe->most_answers}, {"-window", &probe->window},
-                   {"-timeout", &client->timeout_ms},  {0}};
+                   {"-timeout", timeout_ms},           {0}};
     for (Tcl_Size i = 0; i < args->count; i += 2) {
         size_t option;
         uint64_t value;
@@ -307,13 +307,15 @@ static Tcl_Obj *session_probe(void *self, const IbsArgs *args, IbsError *error)
     const uint32_t usual_timeout = session->client.timeout_ms;
     IbsProbe probe = {
         .attribute = &ibs_attributes[IBS_NODE_DESCRIPTION], .count = 100, .window = 1};
+    uint32_t timeout_ms = usual_timeout;
     IbsPlace place;
     session->is_directory_fresh = false;
-    if (!ibs_locate(session, args->words[0], IBS_SMP, &place, error))
+    if (!get_probe_options(&options, &probe, &timeout_ms, error) ||
+        !ibs_locate(session, args->words[0], IBS_SMP, &place, error))
         return NULL;
     probe.target = place.target;
-    const bool is_done = get_probe_options(&options, &probe, &session->client, error) &&
-                         ibs_probe(&session->client, &probe, error);
+    session->client.timeout_ms = timeout_ms;
+    const bool is_done = ibs_probe(&session->client, &probe, error);
     session->client.timeout_ms = usual_timeout;
     if (!is_done)
         return NULL;
