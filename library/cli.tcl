@@ -5,6 +5,7 @@
 namespace eval ::ibscope::cli {
     namespace path ::ibscope
     variable commands {}
+    variable started [clock microseconds]
 
     # The longest matching beginning of an error code, after IBSCOPE, gives the exit code.
     variable exitCodes {USAGE 2 ADDRESS 2 MAD 3 DEVICE 4 FILE 5 SCRIPT 6 {} 7}

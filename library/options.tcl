@@ -164,7 +164,9 @@ namespace eval ::ibscope::options {
     }
 
     # Switches become 0 and lists empty. Any other option without a default stays absent.
+    # The key "-given" lists those that the command line itself named.
     proc WithDefaults {table given} {
+        dict set given -given [dict keys $given]
         dict for {key option} $table {
             if {[dict exists $given $key]} continue
             set variable [expr {[dict exists $option env] ? [dict get $option env] : ""}]

@@ -1,0 +1,31 @@
+# Links that lost probes.
+
+::ibscope::Use check label links text
+
+namespace eval ::ibscope::checks::loss {
+    namespace path ::ibscope
+
+    check define loss -scope links -title "Link Errors Check" -quiet 1 -body {{fab links} {
+        if {[$fab session] eq ""} {
+            check skip "probes need a live fabric"
+        }
+        set unprobed 0
+        foreach link $links {
+            incr unprobed [dict exists $link behind]
+            if {![dict exists $link loss]} continue
+            set cable [label::cable $link]
+            set tally "[dict get $link loss lost] of [dict get $link loss sent] probes"
+            if {[dict get $link loss dead]} {
+                finding error link-dead "Nothing answers across the cable $cable (noInfo): it lost $tally" \
+                    -ports [links::ends $link] -summary "the cable $cable passes nothing"
+            } else {
+                finding error link-lossy "The cable $cable loses packets (madsLost\
+                    [dict get $link loss lost]:[dict get $link loss sent]); reseat or replace it" \
+                    -ports [links::ends $link] -summary "the cable $cable lost $tally"
+            }
+        }
+        if {$unprobed} {
+            check report "[text::count $unprobed link] can be probed only across a bad cable; run again once it is mended."
+        }
+    }}
+}

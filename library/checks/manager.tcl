@@ -1,0 +1,16 @@
+# Whether a subnet manager answers. Without one the old routes still work, but nothing heals.
+
+::ibscope::Use check
+
+namespace eval ::ibscope::checks::manager {
+    namespace path ::ibscope
+
+    check define manager -scope path -title "Subnet Manager Check" -quiet 1 -body {{fab path} {
+        try {
+            $fab groups
+        } trap {IBSCOPE SM} {} {
+            finding warning no-sm "No subnet manager answers, so new connections will fail and routes will\
+                not be repaired; check that one runs" -summary "no subnet manager answers"
+        }
+    }}
+}

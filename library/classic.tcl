@@ -1,0 +1,84 @@
+# The options that ibdiagpath shares with the other classic diagnostics, and the fabric they name.
+
+::ibscope::Use connect counters options
+
+namespace eval ::ibscope::classic {
+    namespace path ::ibscope
+
+    variable table {
+        directory {flags -o value DIR env IBDIAG_OUT_DIR
+                   help "Where the log and other files go. Default: /var/cache/ibutils if it is writable, else ~/.cache/ibscope."}
+        topology  {flags -t value FILE env IBDIAG_TOPO_FILE}
+        system    {flags -s value NAME env IBDIAG_SYS_NAME}
+        index     {flags -i value N type {integer 1 256} env IBDIAG_DEV_IDX help "The local device, counted from 1."}
+        number    {flags -p value N type {integer 0 254} env IBDIAG_PORT_NUM help "The local port."}
+        database  {flags {} value FILE env IBDIAG_IBDIAG_DB}
+        pm        {flags -pm help "Write the counters to a .pm file."}
+        clear     {flags -pc help "Clear the counters of every examined port first. This writes to the fabric."}
+        limits    {flags -P value NAME=N... more {^[^-].*=} type {call ::ibscope::counters::limit}
+                   help "Warn about counters that have reached a limit. NAME is a counter, or all."}
+        width     {flags -lw value WIDTH type {choice 1x 2x 4x 8x 12x} help "Warn about links of another width."}
+        speed     {flags -ls value SPEED type {call ::ibscope::classic::Speed}
+                   help "Warn about links of another speed: Gb/s a lane, such as 25, or a name, such as EDR."}
+        verbose   {flags -v help "Also print each MAD, counter growth, and each hop's P_Keys and QoS."}
+        vars      {flags --vars help "Print the environment variables that stand in for options."}
+    }
+
+    variable speeds {2.5 SDR 5 DDR 10 QDR FDR10 FDR10 14 FDR 25 EDR 50 HDR 100 NDR 200 XDR}
+
+    # Returns the descriptions of the shared options, with a command's default for -c and --interval.
+    proc options {probes interval} {
+        variable table
+        dict merge [dict create \
+            probes [list flags -c value N type {integer 0 1000000} default $probes help "Probe packets for each route."] \
+            interval [list flags --interval value SECONDS type seconds default $interval \
+                help "Wait this long between the two readings of the counters."]] \
+            $table [connect::options json fail-on scripts session]
+    }
+
+    # Returns the options with -i and -p folded into what a session takes. A flag beats a variable.
+    proc reconcile {options} {
+        set given [dict get $options -given]
+        if {"ca" in $given || "port" in $given} {
+            if {"index" in $given || "number" in $given} {
+                options::refuse "choose the local port with -i and -p, or with -C and --Port, not both"
+            }
+            return [dict remove $options index number]
+        }
+        if {[dict exists $options number]} {
+            dict set options port [dict get $options number]
+        }
+        return $options
+    }
+
+    # Returns the fabric that the options describe.
+    proc fabric {options} {
+        set fab [connect::fabric $options]
+        if {[$fab session] ne ""} {
+            [$fab session] configure -log [dict get $options verbose]
+        }
+        return $fab
+    }
+
+    # Says which local port is in use, if the options left a choice.
+    proc remarkOnPort {fab options} {
+        if {[$fab session] eq ""} return
+        set local [[$fab session] local]
+        set usable [lmap port [session ports] {
+            set isLike [expr {[dict get $port state] eq [dict get $local state]}]
+            foreach key [dict keys [dict filter $options key ca index port]] {
+                set isLike [expr {$isLike && [dict get $port $key] eq [dict get $options $key]}]
+            }
+            expr {$isLike ? $port : [continue]}
+        }]
+        if {[llength $usable] > 1} {
+            check report "Using [dict get $local ca] port [dict get $local port], the first of [llength $usable] usable ports."
+        }
+    }
+
+    proc Speed {what text} {
+        variable speeds
+        set name [options::convert $what [list choice {*}[lsort -dictionary -unique $speeds]] $text]
+        expr {[dict exists $speeds $name] ? [dict get $speeds $name] : $name}
+    }
+}

@@ -1,0 +1,230 @@
+# ibdiagpath: why is traffic between these two ports bad?
+
+::ibscope::Use cli classic diagnosis formats/pm label links measure path/path report/path
+
+namespace eval ::ibscope::commands::ibdiagpath {
+    namespace path ::ibscope
+
+    proc Main {options arguments} {
+        set request [Request $options $arguments]
+        set options [LocalPortFor [classic::reconcile $options] $request]
+        set fab [classic::fabric $options]
+        RequireLocalPort $fab $options
+        set ends [lmap address [dict get $request addresses] {path::endpoint $fab $address}]
+
+        diagnosis::begin ibdiagpath $options $fab
+        diagnosis::section "Local Port" setup -quiet {Remarks $fab $options}
+        set legs [Trace $fab $request $ends $options]
+        set faults [lmap leg [dict values $legs] {expr {[dict exists $leg fault] ? [dict get $leg fault code] : [continue]}}]
+        if {[dict exists $legs main destination]} {
+            set legs [Examine $fab $legs $options]
+        }
+        diagnosis::leave [ExitCode $faults]
+        Conclude $legs [ExitCode $faults]
+    }
+
+    # Returns the addresses of the ends, or for -d the list of exits.
+    proc Request {options arguments} {
+        set ways [dict filter $options key lids exits names]
+        if {[dict size $ways] + ([llength $arguments] > 0) != 1} {
+            options::refuse "name the path in one way: \[SOURCE\] DESTINATION, -l, -d or -n"
+        } elseif {[dict exists $ways exits]} {
+            return [dict create addresses {} exits [lindex [codec address dr:[dict get $ways exits]] 1]]
+        }
+        set addresses $arguments
+        if {[dict size $ways]} {
+            set addresses [split [lindex $ways 1] ,]
+        }
+        if {[llength $addresses] ni {1 2}} {
+            options::refuse "give a destination, or a source and a destination; quote a name that holds blanks"
+        }
+        if {[dict exists $ways lids]} {
+            set addresses [lmap lid $addresses {options::convert "a LID for -l" {integer 1 0xffff} $lid}]
+        }
+        foreach address $addresses {
+            codec address $address
+        }
+        dict create addresses $addresses
+    }
+
+    # On an adapter, the first exit of -d is the local port.
+    proc LocalPortFor {options request} {
+        if {![dict exists $request exits] || [llength [dict get $request exits]] == 0} {
+            return $options
+        }
+        set first [lindex [dict get $request exits] 0]
+        set numbers [lmap port [session ports] {dict get $port port}]
+        if {[dict exists $options port] && [dict get $options port] ni [list 0 $first]} {
+            options::refuse "-d starts at port $first, but the local port is given as [dict get $options port]"
+        } elseif {![dict exists $options port] && $first in $numbers} {
+            dict set options port $first
+        }
+        return $options
+    }
+
+    proc RequireLocalPort {fab options} {
+        if {[$fab session] eq ""} return
+        set local [dict get [path::localEndpoint $fab] port]
+        if {[dict get $local state] ne "Active" && ![dict get $options smp]} {
+            throw {IBSCOPE DEVICE DOWN} "the local port [label::port $local] is in state [dict get $local state],\
+                not Active: check the subnet manager, or trace with -smp"
+        }
+    }
+
+    proc Remarks {fab options} {
+        classic::remarkOnPort $fab $options
+        if {[dict exists $options topology] || [dict exists $options system]} {
+            finding warning topology-ignored "Topology files (-t, -s) are not supported; names are the fabric's own"
+        }
+    }
+
+    # Returns the legs by role: "approach" from here to the source, "main", and "return".
+    proc Trace {fab request ends options} {
+        set smp [dict get $options smp]
+        set legs {}
+        if {[dict exists $request exits]} {
+            dict set legs main [Leg "local to destination" {path::walkDirected $fab [dict get $request exits] $smp}]
+        } elseif {[llength $ends] == 1 || [dict get [lindex $ends 0] lid] == [dict get [lindex $ends 1] lid]
+                || [IsLocal $fab [lindex $ends 0]]} {
+            set source [path::localEndpoint $fab]
+            if {[llength $ends] == 2 && [IsLocal $fab [lindex $ends 0]]} {
+                dict set source lid [dict get [lindex $ends 0] lid]
+            }
+            dict set legs main [Leg "local to destination" {path::walk $fab $source [lindex $ends end] $smp}]
+        } else {
+            lassign $ends source destination
+            if {[$fab session] ne ""} {
+                dict set legs approach [Leg "local to source" {path::walk $fab [path::localEndpoint $fab] $source $smp}]
+                if {[dict exists $legs approach fault]} {
+                    return $legs
+                }
+                dict set source port [dict get $legs approach destination]
+            }
+            dict set legs main [Leg "source to destination" {path::walk $fab $source $destination $smp}]
+        }
+        set main [dict get $legs main]
+        if {[dict get $options both] && [dict exists $main destination] && [llength [dict get $main hops]]} {
+            dict set legs return [Leg "destination to source" {
+                path::walk $fab [EndOf $main destination] [EndOf $main source] $smp
+            }]
+        }
+        return $legs
+    }
+
+    proc IsLocal {fab end} {
+        expr {[$fab local] ne "" && [path::owns [$fab local] [dict get $end lid]]
+            && (![dict exists $end port] || [links::key [dict get $end port]] eq [links::key [$fab local]])}
+    }
+
+    proc EndOf {leg end} {
+        dict create lid [dict get $leg ${end}_lid] port [dict get $leg $end]
+    }
+
+    proc Leg {name script} {
+        diagnosis::section "LFT Traversal: $name" route {
+            set leg [uplevel 1 $script]
+            if {[dict exists $leg fault]} {
+                dict with leg fault {finding error $code $message -ports $ports}
+            } elseif {[llength [dict get $leg hops]] == 0} {
+                finding warning same-port "The destination is the local port, so only its own link is checked"
+            }
+        }
+        return $leg
+    }
+
+    # Measures and checks the legs, and returns them with what was measured on each hop.
+    proc Examine {fab legs options} {
+        set links [links::distinct [concat {*}[lmap leg [dict values $legs] {dict get $leg hops}]]]
+        if {[llength $links] == 0 && [$fab link [dict get $legs main source]] ne ""} {
+            set links [list [$fab link [dict get $legs main source]]]
+        }
+        diagnosis::section "Performance Counters Report" counters {
+            set links [measure::links $fab [lmap link $links {dict merge $link [$fab link [dict get $link from]]}] $options]
+        }
+        set paths {}
+        foreach {role suffix} {main "" return " (return)"} {
+            if {[dict exists $legs $role destination]} {
+                lappend paths [list $suffix $fab [dict get $legs $role]]
+            }
+        }
+        diagnosis::checks [dict create links [list [list "" $fab $links]] path $paths]
+        set readable [measure::readable $fab $links]
+        if {[dict get $options pm]} {
+            diagnosis::write pm [formats::pm::lines $fab $readable]
+        }
+        set measured {}
+        foreach link $links {
+            dict set measured [links::cableKey $link] [dict filter $link key loss]
+        }
+        set swept [lmap port $readable {links::key $port}]
+        dict map {role leg} $legs {
+            dict set leg hops [lmap hop [dict get $leg hops] {
+                set hop [dict merge $hop [dict get $measured [links::cableKey $hop]]]
+                expr {[links::key [dict get $hop from]] in $swept ? [report::path::withCounters $fab $hop] : $hop}
+            }]
+        }
+    }
+
+    proc ExitCode {faults} {
+        if {[llength $faults]} {
+            return [expr {"too-far" in $faults ? 3 : 4}]
+        }
+        diagnosis::status
+    }
+
+    proc Conclude {legs exitCode} {
+        set findings [diagnosis::findings]
+        set document {hops {}}
+        set all {}
+        set onPath {}
+        foreach {role key title} {
+            approach approach_hops "From here to the source" main hops "The path" return return_hops "The way back"
+        } {
+            if {![dict exists $legs $role] || [llength [dict get $legs $role hops]] == 0} continue
+            set hops [dict get $legs $role hops]
+            dict set document $key $hops
+            lappend all {*}$hops
+            if {$role ne "approach"} {
+                lappend onPath {*}[lmap hop $hops {links::cableKey $hop}]
+            }
+            diagnosis::say [report::classic::heading $title]
+            diagnosis::say [join [lmap line [report::path::table $hops $findings] {string cat "    " $line}] \n]
+            if {$role ne "approach" && [dict exists $legs $role destination]} {
+                diagnosis::say [report::classic::line info [report::path::describeBottleneck $hops]]
+            }
+        }
+        if {[dict exists $legs main]} {
+            set document [dict merge [dict filter [dict get $legs main] key source* destination*] $document]
+        }
+        if {[dict exists $legs main destination]} {
+            dict set document bottleneck [report::path::bottleneck [dict get $legs main hops]]
+        }
+        if {[report::path::watched $all] ne ""} {
+            dict set document watched_seconds [report::path::watched $all]
+        }
+        set aside [lmap hop $all {expr {[links::cableKey $hop] in $onPath || ![llength $onPath] ? [continue] : $hop}}]
+        diagnosis::end $exitCode [report::path::verdict $findings $all $aside [diagnosis::unchecked]] \
+            $::ibscope::report::path::schema $document
+    }
+
+    cli::define ibdiagpath -main Main -style words \
+        -summary "Trace the route between two ports, check every link on it, and name the cable at fault." \
+        -usage {[OPTIONS] [SOURCE] DESTINATION | -l [SRC,]DST | -d P1,P2,... | -n [SRC,]DST} \
+        -exit-codes {{ADDRESS LENGTH} 3 ROUTE 4 SM 4 DEVICE 7 MAD 7} \
+        -options [dict merge {
+            lids  {flags -l value {[SRC,]DST} help "The ends, as LIDs."}
+            exits {flags -d value P1,P2,... help "A directed route: the port to leave each node by."}
+            names {flags -n value {[SRC,]DST} help "The ends, as names."}
+            both  {flags --both help "Check the return route too."}
+            sl    {flags -sl value N type {integer 0 15} help "Fail unless this service level is usable."}
+            smp   {flags -smp help "Trace across links that are up but not active."}
+        } [classic::options 100 0]] \
+        -notes {
+            An end is a name (node001, "node001 mlx5_0", leaf01/3), a LID, guid:0x... or
+            dr:1,5. Without a source, the path starts at the local port.
+
+            Exit codes: 0 healthy, perhaps with warnings; 1 unhealthy; 2 bad usage or name;
+            3 over 63 hops; 4 the route cannot be followed; 5 a file cannot be used;
+            6 a site script fails to load; 7 the local port is unusable, or internal error.
+        }
+}

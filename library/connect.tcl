@@ -1,0 +1,68 @@
+# The options that commands share, and the session and fabric that they describe.
+
+::ibscope::Use options
+
+namespace eval ::ibscope::connect {
+    namespace path ::ibscope
+
+    variable defaultNameMap /etc/rdma/ib-node-name-map
+
+    variable table {
+        json       {flags --json help "Print one JSON document instead of text."}
+        fail-on    {flags --fail-on value LEVEL type {choice warning error never} default error
+                    help "The findings that give exit code 1: warning, error or never."}
+        scripts    {flags --script value FILE repeat 1 help "Load a site script. May be repeated."}
+        name-map   {flags --node-name-map value FILE help "Take node names from this map."}
+        ca         {flags {-C --Ca} value NAME help "The local device, such as mlx5_0."}
+        port       {flags --Port value N type {integer 0 254} help "The local port."}
+        m_key      {flags --m_key value KEY type {integer 0 0xffffffffffffffff} help "The M_Key to send with SMPs."}
+        sm_key     {flags --sm_key value KEY type {integer 0 0xffffffffffffffff} help "The SM_Key to send to the SA."}
+        timeout    {flags --timeout value MS type {integer 1 600000} default 500 help "How long to wait for each answer."}
+        retries    {flags --retries value N type {integer 0 50} default 2 help "How often to repeat a lost request."}
+        smp-window {flags --smp-window value N type {integer 1 128} default 8 help "SMPs in flight at once."}
+        gmp-window {flags --gmp-window value N type {integer 1 128} default 64 help "Counter queries in flight at once."}
+    }
+
+    # Returns the descriptions of the named shared options. "session" stands for all that set one up.
+    proc options {args} {
+        variable table
+        set keys [string map {session {name-map ca port m_key sm_key timeout retries smp-window gmp-window}} $args]
+        dict filter $table key {*}$keys
+    }
+
+    # Opens the session that the options describe, on a port whose link is up.
+    proc session {options} {
+        set settings [list -names [names $options]]
+        dict for {key value} [dict filter $options key ca index port m_key sm_key timeout retries *-window] {
+            lappend settings -$key $value
+        }
+        set session [::ibscope::session open {*}$settings]
+        set local [$session local]
+        if {[dict get $local state] eq "Down"} {
+            $session close
+            throw {IBSCOPE DEVICE DOWN} \
+                "[dict get $local ca] port [dict get $local port] is down: check its cable, or choose another port"
+        }
+        return $session
+    }
+
+    # Returns the fabric that the options describe.
+    proc fabric {options} {
+        ::ibscope::fabric live [session $options]
+    }
+
+    # Returns the node-name map. A fault in the default one, which nobody asked for, only warns.
+    proc names {options} {
+        variable defaultNameMap
+        if {![dict exists $options name-map] && ![file exists $defaultNameMap]} return
+        Use formats/namemap text
+        if {[dict exists $options name-map]} {
+            return [formats::namemap::read [dict get $options name-map]]
+        }
+        try {
+            formats::namemap::read $defaultNameMap
+        } trap {IBSCOPE FILE} {message} {
+            puts stderr "warning: not using the node-name map: [text::printable $message]"
+        }
+    }
+}

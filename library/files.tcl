@@ -1,0 +1,80 @@
+# Reading the small text files that people keep, and writing files so that none is ever half there.
+
+namespace eval ::ibscope::files {
+    variable largest [expr {64 * 1024 * 1024}]
+
+    # Returns the lines of a text file.
+    proc lines {path} {
+        variable largest
+        try {
+            set channel [open $path]
+            try {
+                fconfigure $channel -encoding utf-8
+                set text [read $channel [expr {$largest + 1}]]
+            } finally {
+                close $channel
+            }
+        } trap POSIX {- details} {
+            throw [list IBSCOPE FILE READ $path] "cannot read $path: [Cause $details]"
+        }
+        if {[string length $text] > $largest} {
+            throw [list IBSCOPE FILE LIMIT $path] "$path is larger than the limit of [expr {$largest >> 20}] MiB"
+        }
+        split [string trimleft $text \ufeff] \n
+    }
+
+    # Throws the error for a line that cannot be read.
+    proc malformed {path line cause} {
+        throw [list IBSCOPE FILE SYNTAX $path $line] "$path:$line: $cause"
+    }
+
+    # Creates a directory if it is absent, and makes sure that files can be written there.
+    proc directory {path} {
+        try {
+            file mkdir $path
+        } trap POSIX {- details} {
+            throw [list IBSCOPE FILE WRITE $path] "cannot create the directory $path: [Cause $details]; name another with -o"
+        }
+        if {![file writable $path]} {
+            throw [list IBSCOPE FILE WRITE $path] "cannot write in $path: permission denied; name another directory with -o"
+        }
+        return $path
+    }
+
+    # Runs a script that makes a new file at the path in a variable, then renames that over PATH.
+    proc replace {path variable script} {
+        upvar 1 $variable temporary
+        set temporary [file join [file dirname $path] .[file tail $path].[pid].[clock microseconds].tmp]
+        try {
+            if {[file isdirectory $path]} {
+                throw {POSIX EISDIR {it is a directory}} ""
+            }
+            uplevel 1 $script
+            file rename -force $temporary $path
+        } trap POSIX {- details} {
+            throw [list IBSCOPE FILE WRITE $path] "cannot write $path: [Cause $details]"
+        } finally {
+            catch {file delete $temporary}
+        }
+        return $path
+    }
+
+    # Replaces a file by these lines.
+    proc write {path lines} {
+        replace $path temporary {
+            set channel [open $temporary {WRONLY CREAT EXCL} 0o644]
+            try {
+                fconfigure $channel -encoding utf-8
+                foreach line $lines {
+                    puts $channel $line
+                }
+            } finally {
+                close $channel
+            }
+        }
+    }
+
+    proc Cause {details} {
+        lindex [dict get $details -errorcode] 2
+    }
+}

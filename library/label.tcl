@@ -1,0 +1,65 @@
+# How ports, cables and rates are written in reports.
+
+namespace eval ::ibscope::label {
+    # Returns "leaf00/3", which is also an address; for a switch's port 0, just the name.
+    proc port {port} {
+        set number [expr {[dict exists $port port] ? [dict get $port port] : 0}]
+        string cat [dict get $port name] [expr {$number ? "/$number" : ""}]
+    }
+
+    # Returns "leaf00/3 <-> node1/1" for a link or a hop.
+    proc cable {link} {
+        return "[port [dict get $link from]] <-> [port [dict get $link to]]"
+    }
+
+    # Returns "4x EDR" for a link or a port, or "?" for what is unknown.
+    proc rate {link} {
+        return "[Field $link width %s] [Field $link speed %s]"
+    }
+
+    # Returns "100 Gb/s".
+    proc gbps {gbps} {
+        format "%g Gb/s" $gbps
+    }
+
+    # Returns a P_Key as "0x7fff".
+    proc pkey {key} {
+        format 0x%04x $key
+    }
+
+    # Returns the label of the classic files: the port's name, then its LID, GUID and device.
+    proc classic {port} {
+        return "[ClassicName $port] [Numbers $port]"
+    }
+
+    # Returns the label of hop lines and counter warnings, which put the name last.
+    proc hop {port} {
+        set label "[Numbers $port] [ClassicName $port]"
+        if {[dict get $port type] eq "switch"} {
+            append label " \"[dict get $port name]\""
+        }
+        return $label
+    }
+
+    proc Numbers {port} {
+        return "lid=[Field $port lid 0x%04x] guid=[Field $port guid %s] dev=[Field $port device_id %d]"
+    }
+
+    proc ClassicName {port} {
+        if {[dict get $port type] eq "switch"} {
+            return Port=[dict get $port port]
+        }
+        lassign [regexp -all -inline {\S+} [dict get $port name]] host adapter
+        if {[regexp {^HCA-(\d+)$} $adapter -> unit] && $unit ne "1"} {
+            append host /U$unit
+        }
+        return $host/P[dict get $port port]
+    }
+
+    proc Field {record key layout} {
+        if {[dict exists $record $key]} {
+            return [format $layout [dict get $record $key]]
+        }
+        return ?
+    }
+}

@@ -1,0 +1,48 @@
+# Small questions about ports and lists of links.
+
+namespace eval ::ibscope::links {
+    # Returns what tells a port from every other, even where GUIDs are duplicated.
+    proc key {port} {
+        list [dict get $port node_id] [dict get $port port]
+    }
+
+    # Returns the same for a cable, whichever way it is crossed.
+    proc cableKey {link} {
+        lsort [lmap port [ends $link] {key $port}]
+    }
+
+    # Returns the two ports of a link.
+    proc ends {link} {
+        list [dict get $link from] [dict get $link to]
+    }
+
+    # Returns the ports of all the links.
+    proc ports {links} {
+        set ports {}
+        foreach link $links {
+            lappend ports {*}[ends $link]
+        }
+        return $ports
+    }
+
+    # Returns the links with each cable once, as it was first crossed.
+    proc distinct {links} {
+        set seen {}
+        foreach link $links {
+            if {![dict exists $seen [cableKey $link]]} {
+                dict set seen [cableKey $link] $link
+            }
+        }
+        dict values $seen
+    }
+
+    # Returns whether a link is known to be up without being Active, so that only SMPs cross it.
+    proc inactive {link} {
+        foreach port [ends $link] {
+            if {[dict exists $port state] && [dict get $port state] in {Init Armed}} {
+                return 1
+            }
+        }
+        return 0
+    }
+}

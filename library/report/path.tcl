@@ -1,0 +1,183 @@
+# What ibdiagpath ends with: a table of the links, the bottleneck, and the verdict.
+
+::ibscope::Use counters findings label links text
+
+namespace eval ::ibscope::report::path {
+    namespace path ::ibscope
+
+    variable hopSchema {object {
+        number number from port to port width string speed string gbps number mtu number
+        errors number new_errors number wait number loss {object {sent number lost number}}
+        notes {array string}
+    }}
+
+    # The members of the JSON document.
+    variable schema [list source port destination port source_lid number destination_lid number \
+        hops [list array $hopSchema] approach_hops [list array $hopSchema] return_hops [list array $hopSchema] \
+        bottleneck {object {gbps number mtu number}} watched_seconds number]
+
+    # Returns a hop with the errors at both its ends, their growth, and the growth of its wait.
+    proc withCounters {fab hop} {
+        set growths [lmap port [links::ends $hop] {$fab growth $port}]
+        foreach {key field} {errors value new_errors delta} {
+            set counts [concat {*}[lmap growth $growths {
+                lmap name [counters::errors] {Count [dict get $growth $name] $field}
+            }]]
+            if {"" ni $counts} {
+                dict set hop $key [tcl::mathop::+ {*}$counts]
+            }
+        }
+        set wait [dict get [lindex $growths 0] PortXmitWait]
+        if {[dict exists $wait delta]} {
+            dict set hop wait [dict get $wait delta]
+        }
+        if {[dict exists [lindex $growths 0] SymbolErrorCounter seconds]} {
+            dict set hop seconds [dict get [lindex $growths 0] SymbolErrorCounter seconds]
+        }
+        return $hop
+    }
+
+    # Returns the lines of a table with a row for each hop.
+    proc table {hops findings} {
+        set rows [list {Hop From To Rate Errors New Wait {}}]
+        foreach hop $hops {
+            lappend rows [list [dict get $hop number] {*}[lmap port [links::ends $hop] {label::port $port}] \
+                [label::rate $hop] {*}[lmap key {errors new_errors wait} {Cell $hop $key}] [Flags $hop $findings]]
+        }
+        text::table $rows {0 4 5 6}
+    }
+
+    # Returns the lowest rate and MTU among the hops, each only if it is known of all of them.
+    proc bottleneck {hops} {
+        set lowest {}
+        foreach key {gbps mtu} {
+            set values [lmap hop $hops {Cell $hop $key}]
+            if {[llength $values] && "-" ni $values} {
+                dict set lowest $key [tcl::mathfunc::min {*}$values]
+            }
+        }
+        return $lowest
+    }
+
+    # Returns the sentence about the bottleneck.
+    proc describeBottleneck {hops} {
+        set lowest [bottleneck $hops]
+        set rate "rate unknown"
+        if {[dict exists $lowest gbps]} {
+            set slowest [lmap hop $hops {expr {[dict get $hop gbps] == [dict get $lowest gbps] ? [dict get $hop number] : [continue]}}]
+            set rate [label::gbps [dict get $lowest gbps]]
+            if {[llength $slowest] < [llength $hops]} {
+                append rate " at [expr {[llength $slowest] > 1 ? "hops" : "hop"}] [text::ranges $slowest]"
+            }
+        }
+        return "Bottleneck: $rate, MTU [expr {[dict exists $lowest mtu] ? [dict get $lowest mtu] : "unknown"}]"
+    }
+
+    # Returns the shortest time for which a hop's counters were watched, or "" if none were.
+    proc watched {hops} {
+        lindex [lsort -real [lmap hop $hops {expr {[dict exists $hop seconds] ? [dict get $hop seconds] : [continue]}}]] 0
+    }
+
+    # Returns the verdict's sentence. HOPS are all that were examined; ASIDE those off the path itself.
+    proc verdict {findings hops aside unchecked} {
+        set sentences [list [Outcome $findings $aside $unchecked]]
+        if {[watched $hops] ne ""} {
+            lappend sentences "Counters watched for [text::seconds [watched $hops]]"
+        }
+        set scarred [lmap hop [links::distinct $hops] {
+            if {![dict exists $hop errors] || [dict get $hop errors] <= ([dict exists $hop new_errors] ? [dict get $hop new_errors] : 0)} continue
+            label::cable $hop
+        }]
+        if {[llength $scarred]} {
+            lappend sentences "Older errors on [text::series $scarred]"
+        }
+        if {[llength $unchecked]} {
+            lappend sentences "Not checked: [join $unchecked {, }]"
+        }
+        return "Verdict: [join $sentences {. }]."
+    }
+
+    proc Count {reading field} {
+        if {$field eq "delta" && [dict get $reading change] eq "cleared"} {
+            return 0
+        }
+        expr {[dict exists $reading $field] ? [dict get $reading $field] : ""}
+    }
+
+    proc Cell {hop key} {
+        expr {[dict exists $hop $key] ? [dict get $hop $key] : "-"}
+    }
+
+    proc Concerns {finding hop} {
+        set keys [lmap port [dict get $finding ports] {
+            if {![dict exists $port port] || ![dict exists $port node_id]} continue
+            links::key $port
+        }]
+        set ends [lmap port [links::ends $hop] {links::key $port}]
+        foreach key $keys {
+            if {$key ni $ends} {
+                return 0
+            }
+        }
+        expr {[llength $keys] > 0}
+    }
+
+    proc Flags {hop findings} {
+        set codes [lmap finding $findings {
+            if {[dict get $finding severity] eq "note" || ![Concerns $finding $hop]} continue
+            dict get $finding code
+        }]
+        join [concat [expr {[llength $codes] ? [list "<- [join [lsort -unique $codes] {, }]"] : {}}] [dict get $hop notes]] "; "
+    }
+
+    proc Outcome {findings aside unchecked} {
+        foreach {severity word} {error UNHEALTHY warning "usable, with warnings"} {
+            set worst [lmap finding $findings {expr {[dict get $finding severity] eq $severity ? $finding : [continue]}}]
+            if {[llength $worst]} {
+                return "$word: [join [Summaries $worst $aside] {; }]"
+            }
+        }
+        expr {[llength $unchecked] ? "no fault found in what could be checked" : "healthy"}
+    }
+
+    # One phrase for each place at fault. Lost probes say the most about a cable, so they come first.
+    proc Summaries {findings aside} {
+        set places {}
+        foreach finding [concat [Coded $findings 1] [Coded $findings 0]] {
+            set place [lsort [lmap port [dict get $finding ports] {label::port $port}]]
+            if {[llength $place] == 0} {
+                set place [dict get $finding message]
+            }
+            if {![dict exists $places $place]} {
+                dict set places $place [Summary $finding $aside]
+            }
+        }
+        set summaries [dict values $places]
+        if {[llength $summaries] > 3} {
+            set summaries [lreplace $summaries 3 end "and [expr {[llength $summaries] - 3}] more"]
+        }
+        return $summaries
+    }
+
+    proc Coded {findings isLoss} {
+        lmap finding $findings {expr {[string match link-* [dict get $finding code]] == $isLoss ? $finding : [continue]}}
+    }
+
+    proc Summary {finding aside} {
+        if {[dict exists $finding summary]} {
+            set summary [dict get $finding summary]
+        } else {
+            set summary [string trimright [dict get $finding message] .]
+            set names [lmap port [dict get $finding ports] {label::port $port}]
+            if {[llength $names] && [string first [dict get [lindex [dict get $finding ports] 0] name] $summary] < 0} {
+                append summary " ([text::series $names 2])"
+            }
+        }
+        foreach hop $aside {
+            if {[Concerns $finding $hop]} {
+                return "$summary (on the way from here to the source, not on the path itself)"
+            }
+        }
+        return $summary
+    }
+}
