@@ -5,20 +5,26 @@
 namespace eval ::ibscope::diagnosis {
     namespace path ::ibscope
 
-    # command, options, fabric, directory, started, log, stages, results, and the section's title
-    # while it is still to be printed.
+    # command, options, fabric, directory, log, stages, results, prints, the title "shown" last,
+    # and a "heading" that is still to be printed.
     variable run {}
 
-    # Starts a run. Nothing is printed before this, so that bad input gives just its one line.
-    proc begin {command options fab} {
+    # Starts a run, and runs a script that prepares it in the caller's frame. Nothing is printed
+    # until that has succeeded, so that bad input gives just its one line.
+    proc begin {command options fab preparation} {
         variable run
         set run [dict create command $command options $options fabric $fab directory [Directory $options] \
-            log {} stages {} results {}]
+            log {} stages {} results {} prints 0]
         if {[dict get $options json]} {
             chan push stdout [namespace code Divert]
         }
-        section "Site Scripts" site -quiet {
+        section Preparation setup -quiet {
             annotation exec ibscope enter [dict create command $command options [Public $options] fabric $fab]
+            uplevel 1 $preparation
+        }
+        dict set run prints [expr {![dict get $options json]}]
+        if {[dict get $run prints] && [llength [dict get $run log]]} {
+            puts [join [dict get $run log] \n]
         }
     }
 
@@ -26,7 +32,7 @@ namespace eval ::ibscope::diagnosis {
     proc say {text} {
         variable run
         dict lappend run log $text
-        if {![dict get $run options json]} {
+        if {[dict get $run prints]} {
             puts $text
         }
     }

@@ -236,7 +236,7 @@ static IbsPort *numbered_port(const IbsFabric *fabric, IbsNode *node, int32_t nu
 {
     if (number >= (int32_t)ibs_first_port(node) && number <= node->port_count)
         return &node->ports[number];
-    ibs_fail(error, "ADDRESS UNKNOWN", "there is no port %d on ", number);
+    ibs_fail(error, "ADDRESS PORT", "there is no port %d on ", number);
     ibs_error_append_port(fabric, node->ports, error);
     ibs_error_append(error, ": it has ports %u to %u", ibs_first_port(node), node->port_count);
     return NULL;

@@ -9,11 +9,11 @@ namespace eval ::ibscope::commands::ibdiagpath {
         set request [Request $options $arguments]
         set options [LocalPortFor [classic::reconcile $options] $request]
         set fab [classic::fabric $options]
-        RequireLocalPort $fab $options
-        set ends [lmap address [dict get $request addresses] {path::endpoint $fab $address}]
-
-        diagnosis::begin ibdiagpath $options $fab
-        diagnosis::section "Local Port" setup -quiet {Remarks $fab $options}
+        diagnosis::begin ibdiagpath $options $fab {
+            RequireLocalPort $fab $options
+            set ends [lmap address [dict get $request addresses] {path::endpoint $fab $address}]
+            Remarks $fab $options
+        }
         set legs [Trace $fab $request $ends $options]
         set faults [lmap leg [dict values $legs] {expr {[dict exists $leg fault] ? [dict get $leg fault code] : [continue]}}]
         if {[dict exists $legs main destination]} {

@@ -32,6 +32,7 @@ namespace eval ::ibscope::path {
 
     # Returns the endpoint for the port that this process works through.
     proc localEndpoint {fab} {
+        Persistently $fab {![catch {$fab local}]} {}
         set local [$fab local]
         if {$local eq ""} {
             throw {IBSCOPE ADDRESS UNKNOWN} "the files do not say which port is the local one: name a source too"
@@ -79,7 +80,7 @@ namespace eval ::ibscope::path {
     # The SM may still know a node that no longer answers. Returns its LID, or "".
     proc AskManager {fab kind value} {
         if {[$fab session] eq "" || $kind eq "route"} return
-        regsub -nocase {\s*/P?\d+$} [string trim $value] "" name
+        regexp -nocase {^\s*(.*?)\s*(?:/P?(\d+))?\s*$} $value -> name number
         set queries [expr {$kind eq "guid" ? [list [list PortGUID $value] [list NodeGUID $value]]
                                            : [list [list NodeDescription [string range $name 0 63]] {}]}]
         foreach fields $queries {
@@ -92,6 +93,7 @@ namespace eval ::ibscope::path {
                 set description [string trim [dict get $record NodeDescription]]
                 if {$kind ne "guid" && ![string equal -nocase $name $description]
                         && ![string equal -nocase $name [lindex [split $description] 0]]} continue
+                if {$number ne "" && [dict get $record NodeType] != 2 && $number != [dict get $record LocalPortNum]} continue
                 dict get $record LID
             }]
             if {[llength $lids] == 1} {
