@@ -33,7 +33,11 @@ namespace eval bench {
             set args [lassign $args option value]
             dict set options $option $value
         }
-        set runs [lmap run [lrepeat [dict get $options -runs] {}] {Once $simulator $options $args}]
+        median [lmap run [lrepeat [dict get $options -runs] {}] {Once $simulator $options $args}]
+    }
+
+    # Returns the middle one of some measurements.
+    proc median {runs} {
         lindex [lsort -real -index 1 $runs] [expr {[llength $runs] / 2}]
     }
 
