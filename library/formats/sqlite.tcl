@@ -1,0 +1,225 @@
+# What all our SQLite files share: atomic writing, exact numbers, checksums and careful reading.
+# A FORMAT is a dict:
+#
+#   title    what the file is called in messages     id       its application_id
+#   version  its user_version                        views    SQL for people; never run by us
+#   tables   {TABLE {COLUMN TYPE ...} ...}
+#
+# A TYPE is "number" (0 to 2^64-1) or "text". With a trailing "?", "" is stored as NULL.
+# Rows travel as one flat list for each table, which is several times faster than a list a row.
+
+::ibscope::Use files packages
+
+namespace eval ::ibscope::formats::sqlite {
+    namespace path ::ibscope
+
+    # SQL for each type, with % for the value. SQLite would round a number above 2^63-1, so that is
+    # kept as 20 digits of text, which sorts correctly and after all integers.
+    variable types {
+        number {
+            declare ""
+            store {CASE WHEN CAST(CAST(% AS INTEGER) AS TEXT) = CAST(% AS TEXT) THEN CAST(% AS INTEGER)
+                WHEN length(%) = 19 THEN '0' || % ELSE % END}
+            fetch {CASE typeof(%) WHEN 'text' THEN ltrim(%, '0') ELSE % END}
+            valid {CASE typeof(%) WHEN 'integer' THEN % >= 0
+                WHEN 'text' THEN length(%) = 20 AND length(CAST(% AS BLOB)) = 20 AND % NOT GLOB '*[^0-9]*'
+                    AND % BETWEEN '09223372036854775808' AND '18446744073709551615' ELSE 0 END}
+        }
+        text {
+            declare TEXT
+            store {CAST(% AS TEXT)}
+            fetch {CAST(% AS BLOB)}
+            valid {typeof(%) = 'text'}
+        }
+    }
+    variable checksums {name text crc32 number}
+
+    # Replaces PATH by a file with these contents, a dict from each table to its rows.
+    proc write {path format contents} {
+        packages::require sqlite3
+        files::replace $path temporary {
+            # SQLite would not say why it cannot create the file.
+            close [open $temporary {WRONLY CREAT EXCL} 0o644]
+            # Nobody else has the file yet, and cluster file systems often lack locks.
+            Connected db [list [file normalize $temporary] -vfs unix-none] {
+                Fill $db $format $contents
+            } cause {
+                throw [list IBSCOPE FILE WRITE $path] "cannot write $path: $cause"
+            }
+        }
+    }
+
+    # Returns a file's contents, as write takes them, after checking every row.
+    proc read {path format} {
+        packages::require sqlite3
+        CheckHeader $path $format
+        # An immutable file is read without locks, and no journal is read or made beside it.
+        set uri file:[string map {% %25 ? %3f # %23} [file normalize $path]]?immutable=1
+        Connected db [list $uri -uri 1 -readonly 1] {
+            foreach {option value} {defensive 1 trusted_schema 0 enable_trigger 0 enable_view 0} {
+                $db config $option $value
+            }
+            $db eval {PRAGMA cell_size_check = ON}
+            set contents [Contents $db $path $format]
+        } cause {
+            damaged $path $cause
+        }
+        return $contents
+    }
+
+    # Throws the error for a file whose contents cannot be right.
+    proc damaged {path cause} {
+        throw [list IBSCOPE FILE DAMAGED $path] "$path is damaged: $cause"
+    }
+
+    # Runs a script with a connection. If SQLite itself fails, the handler gets its message.
+    proc Connected {dbVar arguments script causeVar handler} {
+        upvar 1 $dbVar db $causeVar cause
+        set db [namespace current]::Connection
+        try {
+            sqlite3 $db {*}$arguments
+            uplevel 1 $script
+        } on error {cause details} {
+            if {[namespace which $db] ne "" && [$db errorcode] in {0 100 101}} {
+                return -options $details $cause
+            }
+            uplevel 1 $handler
+        } finally {
+            if {[namespace which $db] ne ""} {
+                $db close
+            }
+        }
+    }
+
+    proc Fill {db format contents} {
+        variable checksums
+        $db eval "PRAGMA journal_mode = OFF; PRAGMA synchronous = FULL; BEGIN;
+            PRAGMA application_id = [dict get $format id]; PRAGMA user_version = [dict get $format version]"
+        set sums {}
+        dict for {table columns} [dict get $format tables] {
+            Insert $db $table $columns [dict get $contents $table]
+            if {![Valid $db $table $columns]} {
+                error "the table $table was given a number that is no unsigned 64-bit decimal"
+            }
+            lappend sums $table [Checksum $db $table $columns]
+        }
+        Insert $db checksums $checksums $sums
+        $db eval "[dict get $format views]; COMMIT"
+    }
+
+    proc Insert {db table columns rows} {
+        $db eval [Definition $table $columns]
+        set variables [lmap column [dict keys $columns] {string cat _$column}]
+        set values [dict map {column type} $columns {
+            Sql store $type [expr {[string match text* $type] ? "@" : ":"}]_$column
+        }]
+        set sql "INSERT INTO $table VALUES ([join [dict values $values] ,])"
+        foreach $variables [Recoded convertto $columns $rows] {
+            $db eval $sql
+        }
+    }
+
+    proc Contents {db path format} {
+        variable checksums
+        set sums [Select $db $path checksums $checksums]
+        dict map {table columns} [dict get $format tables] {
+            set rows [Select $db $path $table $columns]
+            if {![dict exists $sums $table] || [dict get $sums $table] != [Checksum $db $table $columns]} {
+                damaged $path "the table $table does not match its checksum"
+            }
+            set rows
+        }
+    }
+
+    proc Select {db path table columns} {
+        # Anything but our own definition could compute its rows: a view, a virtual table, a generated column.
+        set found [$db eval {SELECT sql FROM sqlite_master WHERE name = :table COLLATE NOCASE}]
+        if {[llength $found] != 1 || [lindex $found 0] ne [Definition $table $columns]} {
+            damaged $path "the table $table is missing or has other columns"
+        } elseif {![Valid $db $table $columns]} {
+            damaged $path "the table $table holds a value of the wrong type"
+        }
+        set values [lmap {column type} $columns {Sql fetch $type $column}]
+        Recoded convertfrom $columns [$db eval "SELECT [join $values ,] FROM $table NOT INDEXED"]
+    }
+
+    # Text crosses as UTF-8 bytes, since the binding would store a name such as 0x10 as a number.
+    proc Recoded {direction columns rows} {
+        set width [dict size $columns]
+        set length [llength $rows]
+        foreach first [lsearch -all [dict values $columns] text*] {
+            for {set index $first} {$index < $length} {incr index $width} {
+                lset rows $index [encoding $direction utf-8 [lindex $rows $index]]
+            }
+        }
+        return $rows
+    }
+
+    proc Definition {table columns} {
+        set parts [lmap {column type} $columns {string trim "$column [Sql declare $type $column]"}]
+        return "CREATE TABLE $table ([join $parts {, }])"
+    }
+
+    proc Valid {db table columns} {
+        set tests [lmap {column type} $columns {Sql valid $type $column}]
+        expr {![$db exists "SELECT 1 FROM $table NOT INDEXED WHERE NOT ([join $tests { AND }])"]}
+    }
+
+    proc Checksum {db table columns} {
+        set row [join [lmap column [dict keys $columns] {string cat quote($column)}] " || ',' || "]
+        zlib crc32 [$db onecolumn "SELECT CAST(group_concat($row, ';') AS BLOB) FROM $table NOT INDEXED"]
+    }
+
+    proc Sql {purpose type value} {
+        variable types
+        set sql [dict get $types [string trimright $type ?] $purpose]
+        set optional {store {CASE WHEN length(%) THEN %s END} valid {(% IS NULL OR %s)}}
+        if {[string index $type end] eq "?" && [dict exists $optional $purpose]} {
+            set sql [string map [list %s $sql] [dict get $optional $purpose]]
+        }
+        string map [list % $value] $sql
+    }
+
+    # The header tells a foreign, newer or short file apart before SQLite parses any of it.
+    proc CheckHeader {path format} {
+        lassign [Header $path] header size
+        set title [dict get $format title]
+        if {[string range $header 0 15] ne "SQLite format 3\0"} {
+            throw [list IBSCOPE FILE FOREIGN $path] \
+                "$path is not a $title: it is [expr {$size ? "no SQLite database" : "empty"}]"
+        } elseif {[binary scan $header {@16 Su @28 Iu @60 Iu @68 Iu} pageSize pages version id] < 4} {
+            damaged $path "it is cut off after $size bytes"
+        } elseif {$id != [dict get $format id]} {
+            throw [list IBSCOPE FILE FOREIGN $path] "$path is not a $title: it is an SQLite database of another kind"
+        } elseif {$version > [dict get $format version]} {
+            throw [list IBSCOPE FILE VERSION $path] "$path is a $title of format $version, and this ibscope reads\
+                up to format [dict get $format version]: use a newer ibscope"
+        } elseif {$version == 0} {
+            damaged $path "it has no format version"
+        }
+        set whole [expr {$pages * ($pageSize == 1 ? 65536 : $pageSize)}]
+        if {$size < $whole} {
+            damaged $path "it is cut off after $size of $whole bytes"
+        }
+    }
+
+    # Returns the header and the size of one file, even if it is being replaced.
+    proc Header {path} {
+        try {
+            file stat $path status
+            if {$status(type) ne "file"} {
+                throw {POSIX EINVAL {it is not a regular file}} ""
+            }
+            set channel [open $path rb]
+            try {
+                set header [::read $channel 100]
+                seek $channel 0 end
+                list $header [tell $channel]
+            } finally {
+                close $channel
+            }
+        } trap POSIX {- details} {
+            throw [list IBSCOPE FILE READ $path] "cannot read $path: [files::Cause $details]"
+        }
+    }
+}

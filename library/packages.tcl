@@ -1,0 +1,16 @@
+# The Tcl packages that only some commands need.
+
+namespace eval ::ibscope::packages {
+    variable debianNames {sqlite3 libsqlite3-tcl csv tcllib}
+
+    # Loads a package, or throws an error that says what to install.
+    proc require {name} {
+        variable debianNames
+        try {
+            uplevel #0 [list package require $name]
+        } on error {message} {
+            throw [list IBSCOPE SCRIPT PACKAGE $name] \
+                "cannot load Tcl's $name package: install [dict get $debianNames $name] ($message)"
+        }
+    }
+}
