@@ -20,7 +20,12 @@ namespace eval ::ibscope::diagnosis {
         }
         section Preparation setup -quiet {
             annotation exec ibscope enter [dict create command $command options [Public $options] fabric $fab]
-            uplevel 1 $preparation
+            try {
+                uplevel 1 $preparation
+            } on error {message details} {
+                annotation exec ibscope exit [dict create command $command fabric $fab]
+                return -options $details $message
+            }
         }
         dict set run prints [expr {![dict get $options json]}]
         if {[dict get $run prints] && [llength [dict get $run log]]} {
@@ -112,7 +117,9 @@ namespace eval ::ibscope::diagnosis {
     proc end {exitCode verdict members document} {
         variable run
         set ranks [lmap finding [findings] {findings::rank [dict get $finding severity]}]
-        set level [lindex {info warning error} [tcl::mathfunc::max 0 {*}$ranks]]
+        set rank [tcl::mathfunc::max [expr {$exitCode > 1 ? 2 : 0}] {*}$ranks]
+        set level [lindex {info warning error} $rank]
+        set health [lindex [list [expr {[llength [unchecked]] ? "partly-checked" : "healthy"}] warnings unhealthy] $rank]
         say [report::classic::stages [dict get $run stages]]\n
         if {[dict get $run directory] ne ""} {
             say [report::classic::line info "The log is [file join [dict get $run directory] [dict get $run command].log]"]
@@ -120,14 +127,14 @@ namespace eval ::ibscope::diagnosis {
         say [report::classic::line info [format "Done. Run time was %.2f seconds." \
             [expr {([clock microseconds] - $::ibscope::cli::started) / 1e6}]]]
         say [report::classic::line $level $verdict]
-        write log [dict get $run log]
         if {[dict get $run options json]} {
             chan pop stdout
-            puts [json::document [dict get $run command] [dict merge {exit_code number verdict string} $members {
+            puts [json::document [dict get $run command] [dict merge {exit_code number health string verdict string} $members {
                 checks {array {object {check string title string status string lines {array string}}}}
-            }] [dict merge $document [dict create exit_code $exitCode verdict $verdict \
+            }] [dict merge $document [dict create exit_code $exitCode health $health verdict $verdict \
                 checks [dict get $run results] findings [findings]]]]
         }
+        write log [dict get $run log]
         return $exitCode
     }
 

@@ -11,13 +11,14 @@ namespace eval ::ibscope::loss {
 
     # Sends COUNT probes to the far end of every route. Returns the links, with a key "loss" on each
     # that is at fault (sent, lost, dead) and "behind" on each that can only be reached across one.
-    proc survey {fab links count} {
+    # A survey that is SUSPICIOUS, since something was lost before, does not stop at COUNT.
+    proc survey {fab links count {suspicious 0}} {
         set session [$fab session]
         set routes [lmap link $links {Across $link}]
         set faults {}
         foreach route [FarEnds $routes] {
             if {[Behind $faults $route] ne ""} continue
-            if {$count > 0 && [dict get [$session probe [Address $route] -count $count -losses 1 -window 4] lost]} {
+            if {$suspicious || $count > 0 && [dict get [$session probe [Address $route] -count $count -losses 1 -window 4] lost]} {
                 set faults [dict merge $faults [Confirm $session $route]]
             }
         }
@@ -27,7 +28,7 @@ namespace eval ::ibscope::loss {
     # After a lost request: returns {route loss} for the first cable at fault on the way out of a
     # port, or to it if ACROSS is 0. Returns "" if there is none.
     proc locate {fab port across} {
-        if {[$fab session] eq "" || ![dict exists $port route]} return
+        if {![dict exists $port route]} return
         set route [expr {$across ? [Across [dict create from $port]] : [Exits $port]}]
         if {[llength $route]} {
             Confirm [$fab session] $route

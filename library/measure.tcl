@@ -1,6 +1,6 @@
 # Measures links for the checks: reads their counters, probes them, waits, and reads again.
 
-::ibscope::Use findings label links loss
+::ibscope::Use findings label links loss text
 
 namespace eval ::ibscope::measure {
     namespace path ::ibscope
@@ -8,32 +8,37 @@ namespace eval ::ibscope::measure {
     # Discovery has already sent this many packets over each route.
     variable credited 3
 
-    # Returns the links as loss::survey marks them, with "probed" set if probes were sent.
-    # The options are probes, interval and clear. A fabric from files is left as it is.
-    proc links {fab links options} {
-        variable credited
+    # Returns the links as loss::survey marks them. The options are probes, interval and clear;
+    # LOST is how many SMPs were lost on the way to these links. A fabric from files is left as it is.
+    proc links {fab links options lost} {
         if {[$fab session] eq ""} {
             return $links
         }
         set ports [readable $fab $links]
-        set lostBefore [Lost $fab]
         $fab fetch lid-owner $ports
         if {[dict get $options clear]} {
             Clear $fab $ports
         }
-        set missed [$fab sweep $ports]
-        set count [expr {max([dict get $options probes] - $credited, 0)}]
-        if {$count == 0 && [Lost $fab] > $lostBefore} {
-            set count 100
-        }
-        set links [loss::survey $fab $links $count]
-        if {1 in [lmap link $links {expr {[dict exists $link loss] && ![dict get $link loss dead]}}]} {
-            loss::persist $fab
-            $fab sweep [lmap failure $missed {dict get $failure port}]
-        }
+        set missed [Sweep $fab $ports]
+        set links [Probe $fab $links [probes $options] $lost]
+        set missed [Sweep $fab $missed]
         after [expr {round([dict get $options interval] * 1000)}]
-        $fab sweep $ports
-        lmap link $links {dict set link probed [expr {$count > 0}]}
+        # A cable may have failed while we waited.
+        if {[llength [Sweep $fab $ports]] > [llength $missed] && ![Faulty $links]} {
+            set links [Probe $fab $links 10 0]
+        }
+        return $links
+    }
+
+    # Returns how many probes each route gets.
+    proc probes {options} {
+        variable credited
+        expr {max([dict get $options probes] - $credited, 0)}
+    }
+
+    # Returns how many requests the fabric's session has lost so far.
+    proc lost {fab} {
+        expr {[$fab session] eq "" ? 0 : [dict get [[$fab session] traffic] lost]}
     }
 
     # Returns the ports whose counters can be asked for: those with a LID and an active way there.
@@ -55,8 +60,25 @@ namespace eval ::ibscope::measure {
         return $ports
     }
 
-    proc Lost {fab} {
-        dict get [[$fab session] traffic] lost
+    # Returns the ports that could not be read.
+    proc Sweep {fab ports} {
+        lmap failure [$fab sweep $ports] {dict get $failure port}
+    }
+
+    proc Faulty {links} {
+        expr {1 in [lmap link $links {dict exists $link loss}]}
+    }
+
+    proc Probe {fab links count lost} {
+        set before [lost $fab]
+        set links [loss::survey $fab $links $count [expr {$lost > 0}]]
+        incr lost [expr {[lost $fab] - $before}]
+        if {1 in [lmap link $links {expr {[dict exists $link loss] && ![dict get $link loss dead]}}]} {
+            loss::persist $fab
+        } elseif {$lost && ![Faulty $links]} {
+            finding note stray-loss "[text::count $lost SMP] went unanswered, but thousands of further probes condemned no cable"
+        }
+        return $links
     }
 
     proc Clear {fab ports} {

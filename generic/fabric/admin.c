@@ -80,8 +80,8 @@ static const IbsRecords *answer(IbsFabric *fabric, uint64_t key, IbsRequest *req
     if (records)
         return records;
     ibs_fail_unknown(fabric, NULL, what, outcome, error);
-    if (outcome == IBS_NO_ANSWER)
-        error->kind = "SM SILENT";
+    if (outcome == IBS_NO_ANSWER || outcome == IBS_BAD_ANSWER)
+        error->kind = outcome == IBS_NO_ANSWER ? "SM SILENT" : "SM REFUSED";
     return NULL;
 }
 

@@ -168,11 +168,13 @@ static void match_number(const IbsFabric *fabric, const IbsAddress *address, Mat
         add_match(matches, ibs_main_port(node));
 }
 
-static IbsPort *cross(IbsFabric *fabric, const IbsPort *from, uint8_t number, IbsError *error)
+static IbsPort *cross(IbsFabric *fabric, const IbsPort *from, uint8_t number, bool is_first,
+                      IbsError *error)
 {
     IbsPort *exit = number <= from->node->port_count ? &from->node->ports[number] : NULL;
     const char *fault = exit ? "passes no directed route on" : "has no such port";
-    if (exit && ibs_can_leave_by(fabric, exit)) {
+    const bool has_come_back = from->node->type != IBS_SWITCH && !is_first;
+    if (exit && ibs_can_leave_by(fabric, exit) && !has_come_back) {
         const IbsKnowledge outcome = ibs_fulfil_one(fabric, ibs_wish_peer, exit);
         if (outcome != IBS_KNOWN) {
             ibs_fail_unknown(fabric, exit, "the neighbour", outcome, error);
@@ -196,7 +198,7 @@ static IbsPort *walk(IbsFabric *fabric, const IbsTarget *route, IbsError *error)
     if (!port)
         ibs_fail_unknown(fabric, NULL, "where directed routes start", IBS_UNASKED, error);
     for (uint8_t hop = 0; port && hop < route->hops; hop++)
-        port = cross(fabric, port, route->exits[hop], error);
+        port = cross(fabric, port, route->exits[hop], hop == 0, error);
     return port ? ibs_end_port(port) : NULL;
 }
 

@@ -47,18 +47,18 @@ static int after_method(IbsFabricObject *fabric, Tcl_Interp *interp, int status)
     if (fabric->is_announcing || (fabric->announced_nodes == model->node_count &&
                                   fabric->announced_links == model->link_count))
         return status;
-    if (Tcl_GetVar2Ex(interp, "::ibscope::annotation::used", "discovery", TCL_GLOBAL_ONLY)) {
-        Tcl_InterpState outcome = Tcl_SaveInterpState(interp, status);
-        fabric->is_announcing = true;
-        while (fabric->handle && (fabric->announced_nodes < model->node_count ||
-                                  fabric->announced_links < model->link_count))
-            announce_news(fabric);
-        fabric->is_announcing = false;
-        status = Tcl_RestoreInterpState(interp, outcome);
-    }
+    /* Even looking for the variable may overwrite the method's error code. */
+    Tcl_InterpState outcome = Tcl_SaveInterpState(interp, status);
+    fabric->is_announcing =
+        Tcl_GetVar2Ex(interp, "::ibscope::annotation::used", "discovery", TCL_GLOBAL_ONLY) != NULL;
+    while (fabric->is_announcing && fabric->handle &&
+           (fabric->announced_nodes < model->node_count ||
+            fabric->announced_links < model->link_count))
+        announce_news(fabric);
+    fabric->is_announcing = false;
     fabric->announced_nodes = model->node_count;
     fabric->announced_links = model->link_count;
-    return status;
+    return Tcl_RestoreInterpState(interp, outcome);
 }
 
 /* ---- The object. ---- */

@@ -11,10 +11,13 @@ namespace eval ::ibscope::checks::counters {
             dict set readable [links::key $port] {}
         }
         set read 0
+        set unwatched {}
         foreach link $links {
             foreach port [links::ends $link] peer [lreverse [links::ends $link]] {
-                if {[dict exists $readable [links::key $port]]} {
-                    incr read [Examine $fab $port $peer]
+                if {![dict exists $readable [links::key $port]] || ![Examine $fab $port $peer]} continue
+                incr read
+                if {![dict exists [$fab growth $port] SymbolErrorCounter delta]} {
+                    lappend unwatched [label::port $port]
                 }
             }
         }
@@ -26,6 +29,8 @@ namespace eval ::ibscope::checks::counters {
             check skip "the files hold no counters for [text::count $unread port]"
         } elseif {[dict size $readable] < 2 * [llength $links]} {
             check skip "[text::count $unread port] cannot be asked for counters: no LID, or behind a link that is not active"
+        } elseif {[llength $unwatched]} {
+            check skip "there is only one reading of [text::series $unwatched 4], so new errors cannot be told from old"
         }
     }}
 
@@ -35,6 +40,7 @@ namespace eval ::ibscope::checks::counters {
         dropped   {warning vl15-dropped      "drops management packets"}
         saturated {warning counter-saturated "has a full counter, which can show no new errors"}
         limit     {warning counter-limit     "is over a counter limit"}
+        rising    {note    counter-rising    "counts a few new errors"}
         old       {note    old-errors        "carries older errors"}
         cleared   {note    counter-cleared   "was cleared by someone during the run"}
     }
@@ -46,12 +52,17 @@ namespace eval ::ibscope::checks::counters {
             $fab counters $port
         } trap {IBSCOPE UNKNOWN} {} {
             return 0
+        } trap {IBSCOPE MAD TIMEOUT} {message} {
+            finding error counters-unreadable "[string toupper $message 0]. Unless a cable on the way is at fault,\
+                its agent hangs, or a route to its LID or back is broken: trace to it with ibdiagpath --both" \
+                -ports [list $port] -summary "[label::port $port] does not answer at its LID (try --both)"
+            return 0
         } trap IBSCOPE {message} {
             finding error counters-unreadable [string toupper $message 0] -ports [list $port]
             return 0
         }
         set remarks [Remarks $port [$fab growth $port]]
-        foreach group {{grew dropped saturated limit} {old cleared}} {
+        foreach group {{grew dropped saturated limit} {rising old cleared}} {
             set present [lmap kind $group {expr {[dict exists $remarks $kind] ? $kind : [continue]}}]
             if {[llength $present] == 0} continue
             lassign [dict get $kinds [lindex $present 0]] severity code phrase
@@ -95,7 +106,7 @@ namespace eval ::ibscope::checks::counters {
         } elseif {$change eq "cleared"} {
             list cleared " (cleared by someone during the run)"
         } elseif {$step && [dict get $reading value] > 0} {
-            list old [expr {$delta ? " (increase by $delta)" : $change eq "first" ? "" : " (steady)"}]
+            expr {$delta ? [list rising " (increase by $delta)"] : [list old [expr {$change eq "first" ? "" : " (steady)"}]]}
         }
     }
 }

@@ -7,7 +7,9 @@ namespace eval ::ibscope::checks::manager {
 
     check define manager -scope path -title "Subnet Manager Check" -quiet 1 -body {{fab path} {
         try {
-            $fab groups
+            $fab pathrecords [dict get $path source_lid] [dict get $path destination_lid]
+        } trap {IBSCOPE SM REFUSED} {} {
+            # That is an answer.
         } trap {IBSCOPE SM} {} {
             finding warning no-sm "No subnet manager answers, so new connections will fail and routes will\
                 not be repaired; check that one runs" -summary "no subnet manager answers"

@@ -14,13 +14,16 @@ namespace eval ::ibscope::commands::ibdiagpath {
             set ends [lmap address [dict get $request addresses] {path::endpoint $fab $address}]
             Remarks $fab $options
         }
+        set lostBefore [measure::lost $fab]
         set legs [Trace $fab $request $ends $options]
-        set faults [lmap leg [dict values $legs] {expr {[dict exists $leg fault] ? [dict get $leg fault code] : [continue]}}]
+        set faults [lmap leg [dict values $legs] {expr {[dict exists $leg fault] ? [dict get $leg fault] : [continue]}}]
         if {[dict exists $legs main destination]} {
-            set legs [Examine $fab $legs $options]
+            dict set legs named hops [NamedCables $fab $ends $legs]
+            set legs [Examine $fab $legs $options [expr {[measure::lost $fab] - $lostBefore}]]
         }
         diagnosis::leave [ExitCode $faults]
-        Conclude $legs [ExitCode $faults]
+        set probes [expr {[$fab session] eq "" ? 0 : [measure::probes $options]}]
+        report::path::conclude $legs [ExitCode $faults] $probes [Caveats $legs $ends]
     }
 
     # Returns the addresses of the ends, or for -d the list of exits.
@@ -95,10 +98,11 @@ namespace eval ::ibscope::commands::ibdiagpath {
             lassign $ends source destination
             if {[$fab session] ne ""} {
                 dict set legs approach [Leg "local to source" {path::walk $fab [path::localEndpoint $fab] $source $smp}]
-                if {[dict exists $legs approach fault]} {
+                if {[dict exists $legs approach destination]} {
+                    dict set source port [dict get $legs approach destination]
+                } elseif {![dict exists $source port]} {
                     return $legs
                 }
-                dict set source port [dict get $legs approach destination]
             }
             dict set legs main [Leg "source to destination" {path::walk $fab $source $destination $smp}]
         }
@@ -124,7 +128,8 @@ namespace eval ::ibscope::commands::ibdiagpath {
         diagnosis::section "LFT Traversal: $name" route {
             set leg [uplevel 1 $script]
             if {[dict exists $leg fault]} {
-                dict with leg fault {finding error $code $message -ports $ports}
+                set aside [expr {$name eq "local to source" ? " (on the way from here to the source)" : ""}]
+                dict with leg fault {finding error $code $message -ports $ports -summary $message$aside}
             } elseif {[llength [dict get $leg hops]] == 0} {
                 finding warning same-port "The destination is the local port, so only its own link is checked"
             }
@@ -132,14 +137,35 @@ namespace eval ::ibscope::commands::ibdiagpath {
         return $leg
     }
 
+    # A switch port in an address stands for the switch, but whoever names it wants its cable checked.
+    proc NamedCables {fab ends legs} {
+        set crossed [lmap port [links::ports [Hops $legs]] {links::key $port}]
+        set hops {}
+        diagnosis::section "Named Ports" route -quiet {
+            foreach end $ends {
+                if {![dict exists $end named] || [links::key [dict get $end named]] in $crossed} continue
+                set leg [path::walkAcross $fab [dict get $end named]]
+                lappend hops {*}[dict get $leg hops]
+                if {[dict exists $leg fault]} {
+                    dict with leg fault {finding error $code $message -ports $ports}
+                }
+            }
+        }
+        return $hops
+    }
+
+    proc Hops {legs} {
+        concat {*}[lmap leg [dict values $legs] {dict get $leg hops}]
+    }
+
     # Measures and checks the legs, and returns them with what was measured on each hop.
-    proc Examine {fab legs options} {
-        set links [links::distinct [concat {*}[lmap leg [dict values $legs] {dict get $leg hops}]]]
+    proc Examine {fab legs options lost} {
+        set links [links::distinct [Hops $legs]]
         if {[llength $links] == 0 && [$fab link [dict get $legs main source]] ne ""} {
             set links [list [$fab link [dict get $legs main source]]]
         }
         diagnosis::section "Performance Counters Report" counters {
-            set links [measure::links $fab [lmap link $links {dict merge $link [$fab link [dict get $link from]]}] $options]
+            set links [measure::links $fab [lmap link $links {dict merge $link [$fab link [dict get $link from]]}] $options $lost]
         }
         set paths {}
         foreach {role suffix} {main "" return " (return)"} {
@@ -167,44 +193,21 @@ namespace eval ::ibscope::commands::ibdiagpath {
 
     proc ExitCode {faults} {
         if {[llength $faults]} {
-            return [expr {"too-far" in $faults ? 3 : 4}]
+            return [expr {"too-far" in [lmap fault $faults {dict get $fault code}] ? 3 : 4}]
         }
         diagnosis::status
     }
 
-    proc Conclude {legs exitCode} {
-        set findings [diagnosis::findings]
-        set document {hops {}}
-        set all {}
-        set onPath {}
-        foreach {role key title} {
-            approach approach_hops "From here to the source" main hops "The path" return return_hops "The way back"
-        } {
-            if {![dict exists $legs $role] || [llength [dict get $legs $role hops]] == 0} continue
-            set hops [dict get $legs $role hops]
-            dict set document $key $hops
-            lappend all {*}$hops
-            if {$role ne "approach"} {
-                lappend onPath {*}[lmap hop $hops {links::cableKey $hop}]
-            }
-            diagnosis::say [report::classic::heading $title]
-            diagnosis::say [join [lmap line [report::path::table $hops $findings] {string cat "    " $line}] \n]
-            if {$role ne "approach" && [dict exists $legs $role destination]} {
-                diagnosis::say [report::classic::line info [report::path::describeBottleneck $hops]]
-            }
+    # What the verdict must say about how much of the question was answered.
+    proc Caveats {legs ends} {
+        if {![dict exists $legs main]} {
+            return [list "The source was not reached, so the path itself was not examined"]
         }
-        if {[dict exists $legs main]} {
-            set document [dict merge [dict filter [dict get $legs main] key source* destination*] $document]
+        set end [lindex $ends end]
+        if {[dict exists $end port lmc] && [dict get $end port lmc] > 0} {
+            return [list "Only LID [dict get $end lid] of the destination's\
+                [expr {1 << [dict get $end port lmc]}] was traced; -l traces another"]
         }
-        if {[dict exists $legs main destination]} {
-            dict set document bottleneck [report::path::bottleneck [dict get $legs main hops]]
-        }
-        if {[report::path::watched $all] ne ""} {
-            dict set document watched_seconds [report::path::watched $all]
-        }
-        set aside [lmap hop $all {expr {[links::cableKey $hop] in $onPath || ![llength $onPath] ? [continue] : $hop}}]
-        diagnosis::end $exitCode [report::path::verdict $findings $all $aside [diagnosis::unchecked]] \
-            $::ibscope::report::path::schema $document
     }
 
     cli::define ibdiagpath -main Main -style words \

@@ -1,5 +1,5 @@
 # Turns addresses into the ends of a path. An endpoint is a dict of its "lid", and of its "port"
-# where that is known without tracing.
+# where that is known without tracing. An address such as leaf01/3 also gives the port as "named".
 
 ::ibscope::Use label
 
@@ -27,7 +27,11 @@ namespace eval ::ibscope::path {
             }
             return [dict create lid $lid]
         }
-        portEndpoint $fab $port
+        set endpoint [portEndpoint $fab $port]
+        if {[dict get $port type] eq "switch" && [dict get $port port] != 0} {
+            dict set endpoint named $port
+        }
+        return $endpoint
     }
 
     # Returns the endpoint for the port that this process works through.
@@ -73,8 +77,14 @@ namespace eval ::ibscope::path {
             Persistently $fab {![catch {$fab port $address}] || [dict get [$fab discover] complete]} {
                 $fab discover -again
             }
+            return [$fab port $address]
         }
-        $fab port $address
+        Persistently $fab {![catch {$fab port $address} - details] || [lindex [dict get $details -errorcode] 1] ne "MAD"} {}
+        try {
+            $fab port $address
+        } trap {IBSCOPE MAD} {message} {
+            throw {IBSCOPE ROUTE UNREADABLE} "$message; look at the cable there, or trace the route with -d"
+        }
     }
 
     # The SM may still know a node that no longer answers. Returns its LID, or "".

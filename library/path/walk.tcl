@@ -30,6 +30,11 @@ namespace eval ::ibscope::path {
         return $leg
     }
 
+    # Crosses just the cable in one port.
+    proc walkAcross {fab port} {
+        Leg $fab $port 0 [list ExitByList [dict get $port port]]
+    }
+
     # In a handler for "path hop": adds a note to the hop.
     proc note {text} {
         variable hopNotes
@@ -53,7 +58,7 @@ namespace eval ::ibscope::path {
                 set hop [Cross $fab [Known $fab [$fab port $here $number]] $toleratesInit]
                 set hops [dict get $leg hops]
                 dict lappend leg hops [Announce $fab [dict set hop number [expr {[llength $hops] + 1}]]]
-                RefuseLoop $hops $hop
+                RefuseLoop $hops $hop [lindex $chooser 0]
                 set here [dict get $hop to]
             }
             dict set leg destination [EndPort $fab $here]
@@ -168,15 +173,17 @@ namespace eval ::ibscope::path {
     }
 
     proc Diagnose {fab port across} {
+        if {[$fab session] eq ""} return
+        if {!$across && [links::key $port] eq [links::key [$fab local]]} {
+            loss::persist $fab
+        }
         dict for {route tally} [loss::locate $fab [$fab port $port] $across] {
             if {[dict get $tally dead]} {
                 Dead $fab [loss::lastExit $fab $route] $tally
             }
             loss::persist $fab
         }
-        if {[$fab session] ne ""} {
-            $fab retry
-        }
+        $fab retry
     }
 
     proc Dead {fab exit tally} {
@@ -206,14 +213,15 @@ namespace eval ::ibscope::path {
         return $hop
     }
 
-    proc RefuseLoop {earlier hop} {
+    proc RefuseLoop {earlier hop chooser} {
         set hops [list {*}$earlier $hop]
         set first [lsearch -exact [lmap step $hops {dict get $step from node_id}] [dict get $hop to node_id]]
         # A packet may leave a host by one port and come back by another.
         if {$first >= 0 && [dict get $hop to type] eq "switch"} {
             set exits [lmap step [lrange $hops $first end] {dict get $step from}]
+            set cause [expr {$chooser eq "ExitByList" ? "check the ports given" : "one of these forwarding entries is wrong"}]
             Fault loop "The route loops: [join [lmap port $exits {label::port $port}] { -> }] ->\
-                [dict get $hop to name] again; one of these forwarding entries is wrong" {*}$exits
+                [dict get $hop to name] again; $cause" {*}$exits
         }
     }
 

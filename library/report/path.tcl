@@ -1,6 +1,6 @@
 # What ibdiagpath ends with: a table of the links, the bottleneck, and the verdict.
 
-::ibscope::Use counters findings label links text
+::ibscope::Use counters diagnosis findings label links text
 
 namespace eval ::ibscope::report::path {
     namespace path ::ibscope
@@ -14,7 +14,64 @@ namespace eval ::ibscope::report::path {
     # The members of the JSON document.
     variable schema [list source port destination port source_lid number destination_lid number \
         hops [list array $hopSchema] approach_hops [list array $hopSchema] return_hops [list array $hopSchema] \
-        bottleneck {object {gbps number mtu number}} watched_seconds number]
+        named_hops [list array $hopSchema] bottleneck {object {gbps number mtu number}} watched_seconds number]
+
+    variable roles {
+        approach approach_hops "From here to the source"
+        main     hops          "The path"
+        return   return_hops   "The way back"
+        named    named_hops    "The cables in the named ports"
+    }
+
+    # Ends the run with a table for each leg, and the verdict. Returns the exit code.
+    proc conclude {legs exitCode probes caveats} {
+        variable roles
+        variable schema
+        set findings [diagnosis::findings]
+        set document {hops {}}
+        set all {}
+        foreach {role key title} $roles {
+            if {![dict exists $legs $role] || [llength [dict get $legs $role hops]] == 0} continue
+            set hops [dict get $legs $role hops]
+            dict set document $key $hops
+            lappend all {*}$hops
+            diagnosis::say [report::classic::heading $title]
+            diagnosis::say [join [lmap line [table $hops $findings] {string cat "    " $line}] \n]
+            if {$role ne "approach" && [dict exists $legs $role destination]} {
+                diagnosis::say [report::classic::line info [describeBottleneck $hops]]
+            }
+        }
+        if {[dict exists $legs main]} {
+            set document [dict merge [dict filter [dict get $legs main] key source* destination*] $document]
+        }
+        if {[dict exists $legs main destination]} {
+            dict set document bottleneck [bottleneck [dict get $legs main hops]]
+        }
+        if {[watched $all] ne ""} {
+            dict set document watched_seconds [watched $all]
+        }
+        diagnosis::end $exitCode [verdict [WithFaults $findings $legs] $all [Aside $legs] [diagnosis::unchecked] \
+            $probes $caveats] $schema $document
+    }
+
+    # A route that cannot be followed decides the verdict, even if a handler dropped its finding.
+    proc WithFaults {findings legs} {
+        dict for {role leg} $legs {
+            if {[dict exists $leg fault]} {
+                lappend findings [dict merge [dict get $leg fault] {severity error}]
+            }
+        }
+        return $findings
+    }
+
+    # The hops that only lead from here to the source.
+    proc Aside {legs} {
+        if {![dict exists $legs approach]} return
+        set elsewhere [concat {*}[lmap leg [dict values [dict remove $legs approach]] {
+            lmap hop [dict get $leg hops] {links::cableKey $hop}
+        }]]
+        lmap hop [dict get $legs approach hops] {expr {[links::cableKey $hop] in $elsewhere ? [continue] : $hop}}
+    }
 
     # Returns a hop with the errors at both its ends, their growth, and the growth of its wait.
     proc withCounters {fab hop} {
@@ -79,22 +136,37 @@ namespace eval ::ibscope::report::path {
     }
 
     # Returns the verdict's sentence. HOPS are all that were examined; ASIDE those off the path itself.
-    proc verdict {findings hops aside unchecked} {
-        set sentences [list [Outcome $findings $aside $unchecked]]
+    proc verdict {findings hops aside unchecked probes caveats} {
+        set sentences [list [Outcome $findings $aside $unchecked] {*}$caveats]
         if {[watched $hops] ne ""} {
-            lappend sentences "Counters watched for [text::seconds [watched $hops]]"
+            lappend sentences [string cat "Counters watched for [text::seconds [watched $hops]]" \
+                [expr {$probes ? ", with [text::count $probes probe] a route" : ""}]]
         }
-        set scarred [lmap hop [links::distinct $hops] {
-            if {![dict exists $hop errors] || [dict get $hop errors] <= ([dict exists $hop new_errors] ? [dict get $hop new_errors] : 0)} continue
-            label::cable $hop
+        # What a lossy cable counted before the first reading may be this run's own packets.
+        set hops [lmap hop [links::distinct $hops] {
+            expr {[dict exists $hop loss] ? [continue] : [dict merge {errors 0 new_errors 0 wait 0} $hop]}
         }]
-        if {[llength $scarred]} {
-            lappend sentences "Older errors on [text::series $scarred]"
+        foreach {words condition} {
+            "New errors on"   {[dict get $hop new_errors] > 0}
+            "Older errors on" {[dict get $hop errors] > [dict get $hop new_errors]}
+        } {
+            set cables [lmap hop $hops {if $condition {label::cable $hop} else continue}]
+            if {[llength $cables]} {
+                lappend sentences "$words [text::series $cables]"
+            }
+        }
+        set busiest [lindex [lsort -command [namespace code ByWait] $hops] end]
+        if {$busiest ne "" && [dict get $busiest wait] > 0} {
+            lappend sentences "The longest wait to send was on [label::cable $busiest]"
         }
         if {[llength $unchecked]} {
             lappend sentences "Not checked: [join $unchecked {, }]"
         }
         return "Verdict: [join $sentences {. }]."
+    }
+
+    proc ByWait {a b} {
+        expr {([dict get $a wait] > [dict get $b wait]) - ([dict get $a wait] < [dict get $b wait])}
     }
 
     proc Count {reading field} {
@@ -174,7 +246,7 @@ namespace eval ::ibscope::report::path {
             }
         }
         foreach hop $aside {
-            if {[Concerns $finding $hop]} {
+            if {[Concerns $finding $hop] && ![string match "*to the source)" $summary]} {
                 return "$summary (on the way from here to the source, not on the path itself)"
             }
         }
