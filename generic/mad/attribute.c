@@ -168,6 +168,10 @@ static const IbsField class_port_info[] = {
 
 static const IbsField port_counters[] = {AT("QP1Dropped", IBS_QP1_DROPPED_BYTE * 8, 16, .flags = 0), {0}};
 
+static const IbsField selectors[] = {
+    RW("PortSelect", IB_PC_PORT_SELECT_F), RW("CounterSelect", IB_PC_COUNTER_SELECT_F), {0},
+};
+
 static const IbsField node_record[] = {
     SA("LID", 0, 16, 0),
     SA("BaseVersion", 32, 8, 2),
@@ -245,6 +249,10 @@ static const IbsField mc_member_record[] = {
     {.name = (name_), .service = IBS_SMP, .id = (id_), .size = 64, .fields = (fields_), __VA_ARGS__}
 #define PMA(name_, id_, dump_, ...) \
     {.name = (name_), .service = IBS_PMA, .id = (id_), .size = 192, .dump = (dump_), __VA_ARGS__}
+#define COUNTERS(name_, id_, dump_, first, end) \
+    PMA(name_, id_, mad_dump_perfcounters_##dump_, .fields = selectors, .runs = {{first, end}})
+#define COUNTER_RUN(name_, id_, dump_, run) \
+    COUNTERS(name_, id_, dump_, IB_PC_##run##_FIRST_F, IB_PC_##run##_LAST_F)
 #define RECORD(name_, id_, size_, fields_) \
     {.name = (name_), .service = IBS_SA, .id = (id_), .size = (size_), .fields = (fields_)}
 #define PORT_AT(shift) [IBS_PART_PORT] = {shift, 0, 254}
@@ -281,6 +289,30 @@ const IbsAttribute ibs_attributes[] = {
     [IBS_LINK_RECORD] = RECORD("LinkRecord", 0x20, 6, link_record),
     [IBS_PATH_RECORD] = RECORD("PathRecord", 0x35, 64, path_record),
     [IBS_MC_MEMBER_RECORD] = RECORD("MCMemberRecord", 0x38, 52, mc_member_record),
+
+    PMA("PortSamplesControl", 0x10, mad_dump_portsamples_control, .runs = {{IB_PSC_OPCODE_F, IB_PSC_LAST_F}}),
+    COUNTERS("PortRcvErrorDetails", 0x15, rcv_err, IB_PC_RCV_LOCAL_PHY_ERR_F, IB_PC_RCV_ERR_LAST_F),
+    COUNTERS("PortXmitDiscardDetails", 0x16, xmt_disc, IB_PC_XMT_INACT_DISC_F, IB_PC_XMT_DISC_LAST_F),
+    COUNTER_RUN("PortOpRcvCounters", 0x17, port_op_rcv_counters, PORT_OP_RCV_COUNTERS),
+    COUNTER_RUN("PortFlowCtlCounters", 0x18, port_flow_ctl_counters, PORT_FLOW_CTL_COUNTERS),
+    COUNTER_RUN("PortVLOpPackets", 0x19, port_vl_op_packet, PORT_VL_OP_PACKETS),
+    COUNTER_RUN("PortVLOpData", 0x1a, port_vl_op_data, PORT_VL_OP_DATA),
+    COUNTER_RUN("PortVLXmitFlowCtlUpdateErrors", 0x1b, port_vl_xmit_flow_ctl_update_errors,
+        PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS),
+    COUNTER_RUN("PortVLXmitWaitCounters", 0x1c, port_vl_xmit_wait_counters, PORT_VL_XMIT_WAIT_COUNTERS),
+    /* One attribute in two layouts; the port's FEC mode says which applies. */
+    PMA("PortExtendedSpeedsCounters", 0x1f, mad_dump_port_ext_speeds_counters,
+        .runs = {{IB_PESC_PORT_SELECT_F, IB_PESC_LAST_F}}),
+    PMA("PortExtendedSpeedsCountersRSFEC", 0x1f, mad_dump_port_ext_speeds_counters_rsfec_active,
+        .runs = {{IB_PESC_RSFEC_FIRST_F, IB_PESC_RSFEC_LAST_F}}),
+    COUNTER_RUN("SwPortVLCongestion", 0x30, sw_port_vl_congestion, SW_PORT_VL_CONGESTION),
+    COUNTER_RUN("PortRcvConCtrl", 0x31, rcv_con_ctrl, RCV_CON_CTRL),
+    COUNTER_RUN("PortSLRcvFECN", 0x32, sl_rcv_fecn, SL_RCV_FECN),
+    COUNTER_RUN("PortSLRcvBECN", 0x33, sl_rcv_becn, SL_RCV_BECN),
+    COUNTER_RUN("PortXmitConCtrl", 0x34, xmit_con_ctrl, XMIT_CON_CTRL),
+    COUNTER_RUN("PortVLXmitTimeCong", 0x35, vl_xmit_time_cong, VL_XMIT_TIME_CONG),
+    COUNTER_RUN("PortXmitDataSL", 0x36, xmt_sl, XMT_DATA_SL),
+    COUNTER_RUN("PortRcvDataSL", 0x37, rcv_sl, RCV_DATA_SL),
     {0},
 };
 /* clang-format on */

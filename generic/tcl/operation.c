@@ -92,10 +92,10 @@ static bool read_before_writing(IbsOperation *operation, IbsError *error)
 
 /* ---- Parsing. ---- */
 
-typedef enum { RAW = IBS_PART_COUNT, MODIFIER, SELECT, SELECT2 } Option;
+typedef enum { RAW = IBS_PART_COUNT, MODIFIER, SELECT, SELECT2, AT } Option;
 
 static const char *const option_names[] = {"-port",     "-block",  "-in",      "-position", "-raw",
-                                           "-modifier", "-select", "-select2", NULL};
+                                           "-modifier", "-select", "-select2", "-at",       NULL};
 
 static bool apply_part(IbsOperation *operation, IbsPart part, Tcl_Obj *word, IbsError *error)
 {
@@ -135,6 +135,11 @@ static bool apply_option(IbsOperation *operation, size_t option, Tcl_Obj *word, 
 {
     if (option < IBS_PART_COUNT)
         return apply_part(operation, (IbsPart)option, word, error);
+    if (option == AT) {
+        operation->address = word;
+        return operation->model.attribute->service == IBS_SA ||
+               ibs_fail(error, "ARGUMENT", "-at applies only to the SA");
+    }
     if (option != MODIFIER)
         return apply_select(operation, option, word, error);
     uint64_t modifier;
