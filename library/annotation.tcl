@@ -9,13 +9,16 @@ namespace eval ::ibscope::annotation {
     }
 
     variable points {
-        ibscope   {enter exit}
+        ibscope   {enter exit sample sigusr}
         path      {hop}
         discovery {node link}
         finding   {raised}
     }
     variable handlers {}
     variable disabled {}
+
+    # The event with which "ibscope run" was entered, while its script runs.
+    variable running {}
 
     # Has an element for each type with a handler, so that C can skip events that nobody wants.
     variable used
@@ -33,6 +36,7 @@ namespace eval ::ibscope::annotation {
             return $points
         }
         lassign $args name more
+        set name [Standard $name]
         dict lappend points $name {*}$more
         dict set points $name [lsort -unique [dict get $points $name]]
         dict get $points $name
@@ -42,28 +46,34 @@ namespace eval ::ibscope::annotation {
     proc add {type point args} {
         variable handlers
         variable used
-        Verify $type $point
+        variable running
+        set type [Verify $type $point]
         set tagged [expr {[llength $args] == 3 && [lindex $args 0] eq "-tag"}]
         if {!$tagged && [llength $args] != 1} {
             throw {IBSCOPE ARGUMENT} {wrong # args: should be "annotation set type point ?-tag tag? script"}
         }
         set body [lindex $args end]
-        dict lappend handlers [list $type $point] [dict create body $body \
-            tag [lindex $args end-1] origin [script::origin $body]]
+        set handler [dict create body $body tag [lindex $args end-1] origin [script::origin $body]]
+        dict lappend handlers [list $type $point] $handler
         set used($type) 1
+        # The script of "ibscope run" starts after the point, and would never see it.
+        if {$type eq "ibscope" && $point eq "enter" && $running ne ""} {
+            Run $handler $type $point $running
+        }
         return
     }
 
     # Calls a point's handlers in the order they were set, each with the dict in the variable "event".
     proc fire {type point {event {}}} {
         variable handlers
-        variable disabled
-        Verify $type $point
+        variable running
+        set type [Verify $type $point]
+        if {$type eq "ibscope" && [dict exists $event command] && [dict get $event command] eq "run"} {
+            set running [expr {$point eq "enter" ? $event : ""}]
+        }
         if {![dict exists $handlers [list $type $point]]} return
         foreach handler [dict get $handlers [list $type $point]] {
-            if {![dict exists $disabled [dict get $handler tag]]} {
-                Call $handler "$type $point" [dict create event $event]
-            }
+            Run $handler $type $point $event
         }
     }
 
@@ -91,8 +101,18 @@ namespace eval ::ibscope::annotation {
         throw {IBSCOPE ANNOTATION TAG} "no handler has the tag \"$tag\""
     }
 
+    # Scripts in the style of SimOS have their own name for our type.
+    proc Standard {type} {
+        if {$type eq "simos"} {
+            return ibscope
+        }
+        return $type
+    }
+
+    # Returns the type's standard name.
     proc Verify {type point} {
         variable points
+        set type [Standard $type]
         if {![dict exists $points $type]} {
             throw {IBSCOPE ANNOTATION TYPE} \
                 "unknown annotation type \"$type\": must be one of [join [dict keys $points] {, }]"
@@ -102,6 +122,17 @@ namespace eval ::ibscope::annotation {
             throw {IBSCOPE ANNOTATION POINT} \
                 "annotation type \"$type\" has no point \"$point\": must be one of [join $known {, }]"
         }
+        return $type
+    }
+
+    proc Run {handler type point event} {
+        variable disabled
+        if {[dict exists $disabled [dict get $handler tag]]} return
+        set variables [dict create event $event]
+        if {$type eq "ibscope"} {
+            dict set variables CPU all
+        }
+        Call $handler "$type $point" $variables
     }
 
     # Handlers run at global level, as those of "after" do. One may cause another event, so the

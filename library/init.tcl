@@ -26,6 +26,7 @@ namespace eval ::ibscope {
 
     Offer annotation annotation
     Offer check check
+    Offer detail detail
     Offer finding findings
     Offer path path/path
     Offer sim sim/sim

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "fabric/counters.h"
+#include "tcl/detail_cmd.h"
 #include "tcl/fabric_values.h"
 
 static const char what[] = "the counters";
@@ -12,13 +13,24 @@ static IbsKnowledge sweep_outcome(IbsFabric *model, IbsPort *port)
     return ibs_sweep_outcome(port);
 }
 
+static bool sweep(const IbsFabricObject *fabric, IbsPort *const *ports, size_t count,
+                  IbsError *error)
+{
+    ibs_sweep(fabric->model, ports, count);
+    return ibs_feed(ibs_feed_of(fabric->state), fabric->model, ports, count) ||
+           ibs_fail_memory(error);
+}
+
 static Tcl_Obj *fabric_sweep(void *self, const IbsArgs *args, IbsError *error)
 {
     const IbsFabricObject *fabric = self;
     IbsPortList list;
     if (!ibs_get_ports(fabric, args->count ? args->words[0] : NULL, false, &list, error))
         return NULL;
-    ibs_sweep(fabric->model, list.ports, list.count);
+    if (!sweep(fabric, list.ports, list.count, error)) {
+        free(list.ports);
+        return NULL;
+    }
     return ibs_failures_obj(fabric, &list, sweep_outcome, what);
 }
 
@@ -40,8 +52,8 @@ static Tcl_Obj *fabric_clear(void *self, const IbsArgs *args, IbsError *error)
 static IbsPort *get_swept_port(const IbsFabricObject *fabric, Tcl_Obj *word, IbsError *error)
 {
     IbsPort *port = ibs_get_port(fabric, word, error);
-    if (port && ibs_sweep_outcome(port) == IBS_UNASKED)
-        ibs_sweep(fabric->model, &port, 1);
+    if (port && ibs_sweep_outcome(port) == IBS_UNASKED && !sweep(fabric, &port, 1, error))
+        return NULL;
     return port;
 }
 

@@ -1,5 +1,6 @@
 /* The extension's entry point. */
 #include "tcl/codec_cmd.h"
+#include "tcl/detail_cmd.h"
 #include "tcl/fabric_cmd.h"
 #include "tcl/process_cmd.h"
 #include "tcl/session_cmd.h"
@@ -15,6 +16,7 @@ int Ibscope_Init(Tcl_Interp *interp)
     Tcl_CreateObjCommand(interp, "::ibscope::codec", ibs_codec_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::session", ibs_session_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::fabric", ibs_fabric_command, state, NULL);
+    Tcl_CreateObjCommand(interp, "::ibscope::tally", ibs_tally_command, state, NULL);
     if (ibs_process_init(interp) != TCL_OK || ibs_signal_init(interp) != TCL_OK)
         return TCL_ERROR;
     return Tcl_PkgProvide(interp, "ibscope", PACKAGE_VERSION);

@@ -1,0 +1,13 @@
+/* `tally`, the counting under library/detail.tcl. It is no public interface. */
+#ifndef IBS_DETAIL_CMD_H
+#define IBS_DETAIL_CMD_H
+
+#include "fabric/detail_feed.h"
+#include "tcl/binding.h"
+
+Tcl_ObjCmdProc ibs_tally_command;
+
+/* The interpreter's tables. */
+IbsFeed *ibs_feed_of(const IbsState *state);
+
+#endif

@@ -1,0 +1,213 @@
+# ibscope collect: sweeps the counters into detail tables, for a while or around a command.
+
+::ibscope::Use annotation child cli connect detail detail/sampler findings text
+
+namespace eval ::ibscope::commands::collect {
+    namespace path ::ibscope
+
+    # What the event loop has heard and the main loop has yet to act on: tick, sigusr, stop, and
+    # ended. The last two stay, and hold the exit status of a signal and of the command.
+    variable heard {}
+
+    # By message, so that one that every sweep repeats is told once.
+    variable findings {}
+
+    proc Main {options command} {
+        variable heard
+        signal trap SIGUSR1 [namespace code {Hear sigusr}]
+        Prepare $options
+        Enter $options
+        update
+        if {[llength $command] && [dict exists $heard stop]} {
+            Hear ended [dict get $heard stop]
+        } elseif {[llength $command]} {
+            child::start $command [namespace code Ended] {*}[expr {[dict get $options json] ? {-stdout stderr} : {}}]
+        }
+        Collect $options
+        Leave $options
+        # The count may end the sweeps, but never the job.
+        while {[llength $command] && ![dict exists $heard ended]} {
+            vwait [namespace current]::heard
+        }
+        Report $options [Status $options]
+    }
+
+    proc Prepare {options} {
+        detail directory [dict get $options directory]
+        if {[dict get $options json]} {
+            Use diagnosis
+            chan push stdout ::ibscope::diagnosis::Divert
+        }
+        if {[llength [dict get $options scripts]] == 0} {
+            Use detail/ready
+            detail::ready::install
+        }
+        detail::sampler::open $options
+    }
+
+    # Handlers for "enter" may create tables too. Tables that only scripts feed need no sweeps.
+    proc Enter {options} {
+        if {[llength [detail::swept]]} {
+            Step detail::sampler::begin
+        }
+        TrapStops
+        Fire enter options [dict remove $options m_key sm_key -given]
+        if {[llength [detail::swept]] || [llength [detail names]] == 0} {
+            Step detail::sampler::begin
+        }
+    }
+
+    proc TrapStops {} {
+        foreach {name status} {SIGHUP 129 SIGINT 130 SIGTERM 143} {
+            if {$name ne "SIGHUP" || ![signal ignored $name]} {
+                signal trap $name [namespace code [list Hear stop $status]]
+            }
+        }
+    }
+
+    # A signal that comes after the command's end must not cut the last dump short.
+    proc Ended {status} {
+        TrapStops
+        Hear ended $status
+    }
+
+    proc Hear {what {value ""}} {
+        variable heard
+        dict set heard $what $value
+    }
+
+    # Returns whether something was heard, and forgets it.
+    proc Take {what} {
+        variable heard
+        set was [dict exists $heard $what]
+        dict unset heard $what
+        return $was
+    }
+
+    # Signals only leave a mark, so a burst of them costs one sweep and cannot nest.
+    proc Collect {options} {
+        variable heard
+        set interval [expr {round([dict get $options interval] * 1000)}]
+        set timer [after $interval [namespace code {Hear tick}]]
+        set ticks 0
+        while {![dict exists $options count] || $ticks < [dict get $options count]} {
+            update
+            if {[dict size $heard] == 0} {
+                vwait [namespace current]::heard
+            }
+            if {[Take sigusr]} {
+                Sample
+                Fire sigusr
+            }
+            if {[dict exists $heard stop] || [dict exists $heard ended]} {
+                Sample
+                break
+            } elseif {[Take tick]} {
+                set timer [after $interval [namespace code {Hear tick}]]
+                incr ticks
+                Sample
+            }
+        }
+        after cancel $timer
+    }
+
+    # What has been counted so far is still worth dumping if the device fails.
+    proc Sample {} {
+        set failures {}
+        if {[dict get [detail::sampler::summary] sweeps]} {
+            Step {
+                try {
+                    set failures [detail::sampler::sweep]
+                } trap IBSCOPE {message} {
+                    finding error sweep-failed "A sweep failed: $message"
+                }
+            }
+        }
+        Fire sample failures $failures
+    }
+
+    proc Leave {options} {
+        variable findings
+        Step {
+            detail::sampler::end
+            foreach doubt [concat {*}[lmap name [detail names] {detail::doubts $name}]] {
+                finding warning table-idle $doubt
+            }
+        }
+        Fire exit findings [dict values $findings] exit_code [Status $options]
+    }
+
+    proc Fire {point args} {
+        Step {annotation exec ibscope $point [dict create command collect {*}[detail::sampler::event] {*}$args]}
+        catch {flush stdout}
+    }
+
+    # Runs a script in the caller's frame, and tells of the findings that it raises.
+    proc Step {script} {
+        variable findings
+        foreach finding [findings::among [uplevel 1 [list ::ibscope::findings::gather collect {} $script]]] {
+            set message [dict get $finding message]
+            if {![dict exists $findings $message]} {
+                dict set findings $message $finding
+                Say "[dict get $finding severity]: $message"
+            }
+        }
+    }
+
+    # The tables are still to be dumped when the terminal has gone.
+    proc Say {line} {
+        catch {puts stderr "collect: [text::printable $line]"}
+    }
+
+    # The command's failure comes first; then anything that may have cost the results.
+    proc Status {options} {
+        variable heard
+        variable findings
+        set all [dict values $findings]
+        if {[dict exists $heard ended] && [dict get $heard ended] != 0} {
+            return [dict get $heard ended]
+        } elseif {[dict size $::ibscope::detail::failures]} {
+            return 5
+        } elseif {"handler-failed" in [lmap finding $all {dict get $finding code}]} {
+            return 6
+        }
+        set level [dict get $options fail-on]
+        foreach finding $all {
+            if {$level ne "never" && [findings::rank [dict get $finding severity]] >= [findings::rank $level]} {
+                return 1
+            }
+        }
+        return 0
+    }
+
+    proc Report {options status} {
+        variable findings
+        set summary [detail::sampler::summary]
+        set written $::ibscope::detail::written
+        if {[dict get $options json]} {
+            Use report/json
+            chan pop stdout
+            puts [json::document collect {
+                exit_code number sweeps number ports number ports_missed number ports_unread number dumps {map string}
+            } [dict create exit_code $status {*}$summary dumps $written findings [dict values $findings]]]
+            return $status
+        }
+        if {[dict get $summary sweeps]} {
+            Say "[text::count [dict get $summary sweeps] sweep] of [text::count [dict get $summary ports] port]"
+        }
+        foreach path [dict values $written] {
+            Say "wrote $path"
+        }
+        return $status
+    }
+
+    cli::define collect -main Main -stop-at-argument 1 \
+        -summary "Sweep the port counters into detail tables, for a while or around a command." \
+        -usage {[OPTIONS] [-- COMMAND...]} \
+        -notes "Without --script it keeps the tables errors, congestion and traffic, and dumps them on SIGUSR1 and at the end." \
+        -options [dict merge {
+            interval  {flags --interval value SECONDS type seconds default 10 help "The time from one sweep to the next."}
+            count     {flags --count value N type {integer 1 1000000000} help "Stop after this many intervals."}
+            directory {flags -o value DIR default . help "Where the dumps go."}
+        } [connect::options json fail-on scripts session]]
+}

@@ -1,0 +1,102 @@
+# The sweeps of a long run, and what is to be said about the ports that they miss.
+
+::ibscope::Use annotation connect detail findings label text
+
+namespace eval ::ibscope::detail::sampler {
+    namespace path ::ibscope
+
+    variable fabric ""
+    variable absence {} ;# the error, if there is no device
+    variable sweeps 0
+    variable links 0
+
+    # The ports that the last sweep missed, and all that any did, by node and port.
+    variable missing {}
+    variable everMissed {}
+
+    # A fabric that keeps losing more ports is told of this often.
+    variable warningsLeft 10
+
+    # Opens the fabric. Having no device is an error only once there is something to sweep for.
+    proc open {options} {
+        variable fabric
+        variable absence
+        try {
+            set fabric [connect::fabric $options]
+        } trap {IBSCOPE DEVICE} {message details} {
+            set absence [list -options $details $message]
+        }
+    }
+
+    # Returns what handlers get to know of the fabric and the sweeps.
+    proc event {} {
+        variable fabric
+        variable sweeps
+        dict create sweeps $sweeps {*}[expr {$fabric eq "" ? {} : [list fabric $fabric]}]
+    }
+
+    # Discovers the fabric and takes the readings that growth is counted from, unless that is done.
+    proc begin {} {
+        variable fabric
+        variable absence
+        variable sweeps
+        variable links
+        if {$sweeps} return
+        if {$fabric eq ""} {
+            return {*}$absence
+        }
+        set found [$fabric discover]
+        set links [dict get $found links]
+        if {[llength [dict get $found silent]]} {
+            Warn discovery-incomplete "Nothing is counted beyond" "whose neighbours did not answer" [dict get $found silent]
+        }
+        sweep
+    }
+
+    # Sweeps, and warns about the ports that are missed for the first time. Returns all failures.
+    proc sweep {} {
+        variable fabric
+        variable sweeps
+        variable missing
+        variable everMissed
+        variable warningsLeft
+        set failures [$fabric sweep]
+        incr sweeps
+        set missing {}
+        foreach failure $failures {
+            dict set missing [list [dict get $failure port node_id] [dict get $failure port port]] $failure
+        }
+        set news [dict values [dict remove $missing {*}[dict keys $everMissed]]]
+        set everMissed [dict merge $everMissed $missing]
+        if {[llength $news] && [incr warningsLeft -1] >= 0} {
+            Warn counters-unread "Could not read the counters of" "in sweep $sweeps" $news
+        }
+        return $failures
+    }
+
+    # Warns about the ports whose latest growth is in no table.
+    proc end {} {
+        variable missing
+        if {[dict size $missing]} {
+            Warn counters-incomplete "The tables lack some or all growth of" "which the last sweep could not read" \
+                [dict values $missing]
+        }
+    }
+
+    # Returns a dict of counts: sweeps, ports, and the ports missed at some time and in the last sweep.
+    proc summary {} {
+        variable sweeps
+        variable links
+        variable missing
+        variable everMissed
+        dict create sweeps $sweeps ports [expr {2 * $links}] ports_missed [dict size $everMissed] \
+            ports_unread [dict size $missing]
+    }
+
+    proc Warn {code before after failures} {
+        set ports [lmap failure $failures {dict get $failure port}]
+        set reasons [lsort -unique [lmap failure $failures {dict get $failure reason}]]
+        finding warning $code "$before [text::count [llength $ports] port], $after ([join $reasons {, }]):\
+            [text::series [lmap port $ports {label::port $port}]]." -ports $ports
+    }
+}
