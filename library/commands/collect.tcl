@@ -33,7 +33,8 @@ namespace eval ::ibscope::commands::collect {
     }
 
     proc Prepare {options} {
-        detail directory [dict get $options directory]
+        # A script's choice of directory stands unless -o is given. Either must be writable.
+        detail directory [dict get [dict merge [list directory [detail directory]] $options] directory]
         if {[dict get $options json]} {
             Use diagnosis
             chan push stdout ::ibscope::diagnosis::Divert
@@ -208,6 +209,6 @@ namespace eval ::ibscope::commands::collect {
         -options [dict merge {
             interval  {flags --interval value SECONDS type seconds default 10 help "The time from one sweep to the next."}
             count     {flags --count value N type {integer 1 1000000000} help "Stop after this many intervals."}
-            directory {flags -o value DIR default . help "Where the dumps go."}
+            directory {flags -o value DIR help "Where the dumps go; by default the working directory."}
         } [connect::options json fail-on scripts session]]
 }
