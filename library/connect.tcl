@@ -8,6 +8,8 @@ namespace eval ::ibscope::connect {
     variable defaultNameMap /etc/rdma/ib-node-name-map
 
     variable table {
+        from       {flags --from value FILE repeat 1
+                    help "Work from a saved fabric, and send nothing: a file, a directory of dumps, or -. May be repeated."}
         json       {flags --json help "Print one JSON document instead of text."}
         fail-on    {flags --fail-on value LEVEL type {choice warning error never} default error
                     help "The findings that give exit code 1: warning, error or never."}
@@ -48,7 +50,13 @@ namespace eval ::ibscope::connect {
 
     # Returns the fabric that the options describe.
     proc fabric {options} {
-        ::ibscope::fabric live [session $options]
+        if {![dict exists $options from] || [llength [dict get $options from]] == 0} {
+            return [::ibscope::fabric live [session $options]]
+        }
+        set names [names $options]
+        set fab [::ibscope::fabric load {*}[dict get $options from]]
+        $fab names $names
+        return $fab
     }
 
     # Returns the node-name map. A fault in the default one, which nobody asked for, only warns.

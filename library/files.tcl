@@ -3,19 +3,28 @@
 namespace eval ::ibscope::files {
     variable largest [expr {64 * 1024 * 1024}]
 
-    # Returns the lines of a text file.
-    proc lines {path} {
-        variable largest
+    # Runs a script in the caller's frame, with the file open in a variable.
+    proc reading {path variable script} {
+        upvar 1 $variable channel
         try {
-            set channel [open $path]
+            # "open" would run a name that starts with a bar.
+            set channel [open [file join . $path]]
             try {
-                fconfigure $channel -encoding utf-8
-                set text [read $channel [expr {$largest + 1}]]
+                uplevel 1 $script
             } finally {
                 close $channel
             }
         } trap POSIX {- details} {
             throw [list IBSCOPE FILE READ $path] "cannot read $path: [Cause $details]"
+        }
+    }
+
+    # Returns the lines of a text file.
+    proc lines {path} {
+        variable largest
+        reading $path channel {
+            fconfigure $channel -encoding utf-8
+            set text [read $channel [expr {$largest + 1}]]
         }
         if {[string length $text] > $largest} {
             throw [list IBSCOPE FILE LIMIT $path] "$path is larger than the limit of [expr {$largest >> 20}] MiB"

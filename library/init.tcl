@@ -24,6 +24,16 @@ namespace eval ::ibscope {
         namespace export $command
     }
 
+    # C makes fabrics; which reader a file needs is decided in Tcl.
+    namespace ensemble create -command ::ibscope::fabric -prefixes 0 -map {
+        formats {Fabric formats} live {Fabric live} load LoadFabric new {Fabric new} recognize {Fabric recognize}
+    }
+
+    proc LoadFabric {args} {
+        Use load
+        load::fabric {*}$args
+    }
+
     Offer annotation annotation
     Offer check check
     Offer detail detail

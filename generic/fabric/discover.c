@@ -104,7 +104,8 @@ static bool looks_lossy(const IbsFabric *fabric, uint64_t lost)
 
 bool ibs_discover(IbsFabric *fabric, IbsError *error)
 {
-    if (fabric->is_discovered || !fabric->client)
+    fabric->is_discovered |= !fabric->client;
+    if (fabric->is_discovered)
         return true;
     if (!ibs_find_local(fabric, error))
         return false;

@@ -23,6 +23,7 @@ static void free_port(IbsPort *port)
     free(port->counters);
     free(port->info);
     free(port->sighting);
+    free(port->label);
 }
 
 void ibs_fabric_free(IbsFabric *fabric)
@@ -32,6 +33,7 @@ void ibs_fabric_free(IbsFabric *fabric)
         for (uint32_t number = 0; number <= node->port_count; number++)
             free_port(&node->ports[number]);
         free(node->description);
+        free(node->chassis);
         free(node);
     }
     ibs_map_clear(&fabric->by_guid, NULL);
@@ -40,6 +42,7 @@ void ibs_fabric_free(IbsFabric *fabric)
     free(fabric->nodes);
     free(fabric->links);
     free(fabric->wants);
+    free(fabric->warnings);
     free(fabric);
 }
 
@@ -52,12 +55,11 @@ void *ibs_fabric_allocate(IbsFabric *fabric, size_t size)
 
 static bool index_node(IbsFabric *fabric, IbsNode *node)
 {
-    IbsNode *last = ibs_node_find(fabric, node->guid);
-    if (!last)
+    IbsNode *first = ibs_node_find(fabric, node->guid);
+    if (!first)
         return ibs_map_put(&fabric->by_guid, node->guid, node);
-    while (last->twin)
-        last = last->twin;
-    last->twin = node;
+    node->twin = first->twin;
+    first->twin = node;
     return true;
 }
 
@@ -66,7 +68,7 @@ IbsNode *ibs_node_add(IbsFabric *fabric, IbsNodeType type, uint64_t guid, uint8_
     IbsNode *node = calloc(1, sizeof *node + (port_count + 1U) * sizeof(IbsPort));
     if (node)
         node->guid = guid;
-    if (!node || fabric->node_count == IBS_MAX_NODES ||
+    if (!node || fabric->node_count == IBS_MAX_NODES || fabric->port_count > IBS_MAX_FABRIC_PORTS ||
         !ibs_reserve(&fabric->nodes, &fabric->node_capacity, fabric->node_count + 1,
                      sizeof(IbsNode *)) ||
         !index_node(fabric, node)) {
@@ -75,6 +77,7 @@ IbsNode *ibs_node_add(IbsFabric *fabric, IbsNodeType type, uint64_t guid, uint8_
         return NULL;
     }
     node->id = (uint32_t)fabric->node_count;
+    fabric->port_count += port_count;
     node->type = type;
     node->port_count = port_count;
     for (uint32_t number = 0; number <= port_count; number++) {

@@ -7,7 +7,13 @@
 #include "mad/engine.h"
 #include "mad/map.h"
 
-enum { IBS_MAX_NODES = 200000, IBS_MAX_PORTS = 254, IBS_NO_PORT = 255, IBS_NODE_INFO_SIZE = 40 };
+enum {
+    IBS_MAX_NODES = 200000,
+    IBS_MAX_FABRIC_PORTS = 2000000,
+    IBS_MAX_PORTS = 254,
+    IBS_NO_PORT = 255,
+    IBS_NODE_INFO_SIZE = 40
+};
 
 typedef enum { IBS_ADAPTER = 1, IBS_SWITCH, IBS_ROUTER } IbsNodeType;
 
@@ -72,6 +78,8 @@ struct IbsPort {
     uint8_t *info;            /* PortInfo as read, without its key */
     uint8_t vendor_speeds[3]; /* active, supported, enabled */
     uint8_t *sighting;        /* until it has become a link */
+    char *label;              /* on the front panel; NULL if unknown */
+    bool is_listed;           /* a file has given its link from this end */
     IbsPort *claimant;        /* a port that has seen this one, taken on trust so far */
 };
 
@@ -83,6 +91,7 @@ struct IbsNode {
     uint32_t known_facts;
     uint64_t facts[IBS_NODE_FACT_COUNT];
     char *description; /* any bytes but NUL; NULL if unknown */
+    char *chassis;     /* NULL unless it is known to be part of one */
     IbsNode *twin;     /* the next node with the same GUID */
     IbsPort *via;      /* the exit port before it on its directed route */
     bool is_walked;    /* `via` was chosen by a trace, and stays */
@@ -98,11 +107,19 @@ typedef struct {
     uint32_t block;
 } IbsWant;
 
+/* Something odd in a file, which did not stop it from loading. */
+typedef struct {
+    const char *code;
+    const IbsPort *port;
+    size_t further; /* how many more of this code followed, and were not worded */
+    char file[256], text[256];
+} IbsWarning;
+
 typedef struct {
     IbsClient *client; /* NULL if it comes from files */
     IbsPort *local;    /* NULL if unknown */
     IbsNode **nodes;
-    size_t node_count, node_capacity;
+    size_t node_count, node_capacity, port_count;
     IbsPort **links; /* one end of each, in the order found */
     size_t link_count, link_capacity;
     IbsMap by_guid;
@@ -114,6 +131,9 @@ typedef struct {
     IbsJob job;
     IbsWant *wants;
     size_t want_count, want_capacity, wants_sent;
+
+    IbsWarning *warnings;
+    size_t warning_count, warning_capacity;
 
     IbsMap sa_answers;
     IbsKnowledge sa_knowledge;

@@ -6,6 +6,9 @@ const char *const ibs_width_names[IBS_WIDTH_COUNT + 1] = {"1x", "2x", "4x", "8x"
 const char *const ibs_speed_names[IBS_SPEED_COUNT + 1] = {"SDR", "DDR", "QDR", "FDR10", "FDR",
                                                           "EDR", "HDR", "NDR", "XDR",   NULL};
 
+const char *const ibs_lane_speed_names[IBS_SPEED_COUNT + 1] = {"2.5", "5",  "10",  "FDR10", "14",
+                                                               "25",  "50", "100", "200",   NULL};
+
 static const struct {
     uint8_t code, lanes;
 } widths[IBS_WIDTH_COUNT] = {{1, 1}, {16, 2}, {2, 4}, {4, 8}, {8, 12}};

@@ -23,6 +23,7 @@ typedef enum {
 /* Each ends with NULL. */
 extern const char *const ibs_width_names[IBS_WIDTH_COUNT + 1];
 extern const char *const ibs_speed_names[IBS_SPEED_COUNT + 1];
+extern const char *const ibs_lane_speed_names[IBS_SPEED_COUNT + 1]; /* as a .lst has them */
 
 /* The rate that a link is sold as: 100 for 4x EDR. */
 double ibs_gbps(IbsWidth width, IbsSpeed speed);

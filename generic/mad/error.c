@@ -9,6 +9,8 @@ bool ibs_fail(IbsError *error, const char *kind, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     error->kind = kind;
+    error->file = NULL;
+    error->line = 0;
     (void)vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     return false;

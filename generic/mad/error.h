@@ -3,9 +3,12 @@
 #define IBS_ERROR_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct {
     const char *kind; /* words from general to specific, such as "DEVICE ABSENT" */
+    const char *file; /* NULL unless a file is at fault */
+    uint64_t line;    /* in that file; 0 if none */
     char message[1024];
 } IbsError;
 

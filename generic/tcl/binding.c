@@ -139,7 +139,12 @@ Tcl_Obj *ibs_text_obj(const IbsState *state, const char *bytes, size_t length)
 
 Tcl_Obj *ibs_error_code_obj(const IbsError *error)
 {
-    return Tcl_ObjPrintf("IBSCOPE %s", error->kind);
+    Tcl_Obj *code = Tcl_ObjPrintf("IBSCOPE %s", error->kind);
+    if (error->file)
+        ibs_append(code, Tcl_NewStringObj(error->file, -1));
+    if (error->file && error->line)
+        ibs_append(code, ibs_unsigned_obj(error->line));
+    return code;
 }
 
 void ibs_put(IbsState *state, Tcl_Obj *dict, const char *literal_key, Tcl_Obj *value)

@@ -44,8 +44,10 @@ static void announce_news(IbsFabricObject *fabric)
 static int after_method(IbsFabricObject *fabric, Tcl_Interp *interp, int status)
 {
     const IbsFabric *model = fabric->model;
-    if (fabric->is_announcing || (fabric->announced_nodes == model->node_count &&
-                                  fabric->announced_links == model->link_count))
+    /* Files are announced once they are all read, by the discovery that ends a load. */
+    if (fabric->is_announcing || (!model->client && !model->is_discovered) ||
+        (fabric->announced_nodes == model->node_count &&
+         fabric->announced_links == model->link_count))
         return status;
     /* Even looking for the variable may overwrite the method's error code. */
     Tcl_InterpState outcome = Tcl_SaveInterpState(interp, status);
@@ -101,7 +103,8 @@ static const IbsCommandMethod object_methods[] = {
 static int fabric_object(ClientData self, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
 {
     static const IbsCommandMethod *const tables[] = {ibs_topology_methods, ibs_table_methods,
-                                                     ibs_counter_methods, object_methods, NULL};
+                                                     ibs_counter_methods,  ibs_file_methods,
+                                                     object_methods,       NULL};
     IbsFabricObject *fabric = self;
     fabric->references++;
     const int status =
@@ -119,23 +122,38 @@ static void fabric_deleted(ClientData self)
 
 /* ---- The `fabric` command. ---- */
 
-static Tcl_Obj *fabric_live(void *self, const IbsArgs *args, IbsError *error)
+static Tcl_Obj *create(IbsState *state, IbsSession *session, IbsFabric *model)
 {
-    (void)self;
     IbsFabricObject *fabric = (IbsFabricObject *)Tcl_Alloc(sizeof *fabric);
-    *fabric = (IbsFabricObject){.state = args->state, .references = 1};
-    fabric->session = ibs_session_hold(args->state, args->words[0], error);
-    fabric->model = fabric->session ? ibs_session_new_fabric(fabric->session, error) : NULL;
-    if (!fabric->model) {
+    *fabric =
+        (IbsFabricObject){.state = state, .references = 1, .model = model, .session = session};
+    if (!model) {
         release(fabric);
         return NULL;
     }
-    fabric->handle = ibs_new_handle(args->state, "fabric", fabric_object, fabric, fabric_deleted);
-    return ibs_handle_name(args->state, fabric->handle);
+    fabric->handle = ibs_new_handle(state, "fabric", fabric_object, fabric, fabric_deleted);
+    return ibs_handle_name(state, fabric->handle);
+}
+
+static Tcl_Obj *fabric_live(void *self, const IbsArgs *args, IbsError *error)
+{
+    (void)self;
+    IbsSession *session = ibs_session_hold(args->state, args->words[0], error);
+    return session ? create(args->state, session, ibs_session_new_fabric(session, error)) : NULL;
+}
+
+static Tcl_Obj *fabric_new(void *self, const IbsArgs *args, IbsError *error)
+{
+    (void)self;
+    IbsFabric *model = ibs_fabric_new(NULL);
+    return model || ibs_fail_memory(error) ? create(args->state, NULL, model) : NULL;
 }
 
 static const IbsCommandMethod methods[] = {
+    {"formats", ibs_fabric_formats, 0, 0, ""},
     {"live", fabric_live, 1, 1, "session"},
+    {"new", fabric_new, 0, 0, ""},
+    {"recognize", ibs_fabric_recognize, 1, 2, "path ?name?"},
     {0},
 };
 

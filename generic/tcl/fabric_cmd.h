@@ -16,6 +16,10 @@ typedef struct {
 
 Tcl_ObjCmdProc ibs_fabric_command;
 
-extern const IbsCommandMethod ibs_topology_methods[], ibs_table_methods[], ibs_counter_methods[];
+extern const IbsCommandMethod ibs_topology_methods[], ibs_table_methods[], ibs_counter_methods[],
+    ibs_file_methods[];
+
+/* The subcommands `fabric formats` and `fabric recognize`. */
+IbsMethodProc ibs_fabric_formats, ibs_fabric_recognize;
 
 #endif

@@ -63,6 +63,8 @@ Tcl_Obj *ibs_node_obj(const IbsFabricObject *fabric, IbsNode *node)
     if (node->description)
         ibs_put(state, dict, "description",
                 ibs_text_obj(state, node->description, strlen(node->description)));
+    if (node->chassis)
+        ibs_put(state, dict, "chassis", ibs_text_obj(state, node->chassis, strlen(node->chassis)));
     ibs_put(state, dict, "port_count", ibs_unsigned_obj(node->port_count));
     put_port_fact(state, dict, port, IBS_LID);
     for (IbsNodeFact fact = 0; fact < IBS_NODE_FACT_COUNT; fact++) {
@@ -98,6 +100,8 @@ Tcl_Obj *ibs_port_obj(const IbsFabricObject *fabric, const IbsPort *port)
     IbsState *state = fabric->state;
     Tcl_Obj *dict = identity_obj(fabric, port);
     ibs_put(state, dict, "port", ibs_unsigned_obj(port->number));
+    if (port->label)
+        ibs_put(state, dict, "label", ibs_text_obj(state, port->label, strlen(port->label)));
     if (ibs_node_has(port->node, IBS_DEVICE_ID))
         ibs_put(state, dict, "device_id", ibs_unsigned_obj(port->node->facts[IBS_DEVICE_ID]));
     for (IbsPortFact fact = 0; fact < IBS_PORT_FACT_COUNT; fact++)

@@ -15,8 +15,8 @@ int Ibscope_Init(Tcl_Interp *interp)
     IbsState *state = ibs_state_new(interp);
     Tcl_CreateObjCommand(interp, "::ibscope::codec", ibs_codec_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::session", ibs_session_command, state, NULL);
-    Tcl_CreateObjCommand(interp, "::ibscope::fabric", ibs_fabric_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::tally", ibs_tally_command, state, NULL);
+    Tcl_CreateObjCommand(interp, "::ibscope::Fabric", ibs_fabric_command, state, NULL);
     if (ibs_process_init(interp) != TCL_OK || ibs_signal_init(interp) != TCL_OK)
         return TCL_ERROR;
     return Tcl_PkgProvide(interp, "ibscope", PACKAGE_VERSION);

@@ -1,0 +1,107 @@
+#include "fabric/read.h"
+
+#include <strings.h>
+
+/* Progress lines are one for each port, so they may run on; other text before a record may not. */
+enum { MAX_STRANGE_LINES = 200, MAX_LEADING_LINES = 4000000, SHORTEST_GUID = 9 };
+
+static bool is_name_map(const char *line)
+{
+    const char *cursor = line + (*line == '"');
+    const char *start = cursor;
+    uint64_t guid;
+    if (strncasecmp(cursor, "0x", 2) != 0 || !ibs_take_number(&cursor, 16, UINT64_MAX, &guid) ||
+        cursor - start < SHORTEST_GUID)
+        return false;
+    /* Other formats have only numbers after a GUID. */
+    return strchr(" \t\",;", *cursor) &&
+           (strchr(cursor, '"') || cursor[strspn(cursor, " \t0123456789abcdefx")]);
+}
+
+const IbsFileFormat ibs_file_formats[] = {
+    {"ibnetdiscover", ibs_is_netdiscover, ibs_read_netdiscover},
+    {"lst", ibs_is_lst, ibs_read_lst},
+    {"ibnetdiscover-p", ibs_is_port_list, ibs_read_port_list},
+    {"fdbs", ibs_is_fdbs, ibs_read_fdbs},
+    {"lfts", ibs_is_lfts, ibs_read_lfts},
+    {"mcfdbs", ibs_is_mcfdbs, ibs_read_mcfdbs},
+    {"node-name-map", is_name_map, NULL},
+    {0},
+};
+
+static const IbsFileFormat *format_of(const char *line)
+{
+    for (const IbsFileFormat *format = ibs_file_formats; format->name; format++) {
+        if (format->recognize(line))
+            return format;
+    }
+    return NULL;
+}
+
+/* Passes over whatever stands above the first record, such as a title, and returns its format. */
+static const IbsFileFormat *find_first_record(IbsLines *lines)
+{
+    uint32_t strange = 0;
+    for (const char *line; strange < MAX_STRANGE_LINES && lines->number < MAX_LEADING_LINES &&
+                           (line = ibs_lines_next(lines));) {
+        const IbsFileFormat *format = format_of(line);
+        if (format) {
+            ibs_lines_unread(lines);
+            return format;
+        }
+        strange += !ibs_is_noise(line);
+    }
+    return NULL;
+}
+
+bool ibs_recognize_file(const char *path, const char *name, const IbsFileFormat **format,
+                        IbsError *error)
+{
+    IbsLines lines;
+    if (!ibs_lines_open(&lines, path, name, error))
+        return false;
+    *format = find_first_record(&lines);
+    ibs_lines_close(&lines);
+    return !lines.has_failed;
+}
+
+static bool differs(const IbsPort *port, IbsPortFact fact)
+{
+    return ibs_port_has(port, fact) && ibs_port_has(port->peer, fact) &&
+           port->facts[fact] != port->peer->facts[fact];
+}
+
+static void warn_of_unequal_ends(IbsReader *reader)
+{
+    static const IbsPortFact shared[] = {IBS_WIDTH, IBS_SPEED};
+    for (size_t i = reader->older_links; i < reader->fabric->link_count; i++) {
+        const IbsPort *port = reader->fabric->links[i];
+        for (size_t k = 0; k < IBS_COUNT(shared); k++) {
+            const IbsFactInfo *info = &ibs_port_facts[shared[k]];
+            if (differs(port, shared[k]))
+                ibs_warn(reader, "input-disagrees", port,
+                         "its link's %s is %s here and %s at the other end", info->key,
+                         info->names[port->facts[shared[k]]],
+                         info->names[port->peer->facts[shared[k]]]);
+        }
+    }
+}
+
+bool ibs_read_file(IbsFabric *fabric, const IbsFileFormat *format, const char *path,
+                   const char *name, IbsError *error)
+{
+    IbsReader reader = {
+        .fabric = fabric, .older_nodes = fabric->node_count, .older_links = fabric->link_count};
+    if (!ibs_lines_open(&reader.lines, path, name, error))
+        return false;
+    const IbsFileFormat *found = find_first_record(&reader.lines);
+    if (found && found != format)
+        ibs_lines_fail(&reader.lines, "this is a file of format %s, not %s", found->name,
+                       format->name);
+    const bool is_read =
+        !reader.lines.has_failed && format->read(&reader) && !reader.lines.has_failed;
+    if (is_read)
+        warn_of_unequal_ends(&reader);
+    ibs_lines_close(&reader.lines);
+    return is_read && (!fabric->is_exhausted || ibs_fail_memory(error));
+}

@@ -1,0 +1,195 @@
+# "fabric load": one fabric from any mix of files, each recognised by its content.
+
+::ibscope::Use files
+
+namespace eval ::ibscope::load {
+    namespace path ::ibscope
+
+    # Formats that are not text: their first bytes, their module, and its proc, which takes the
+    # fabric, the path and the name to show. They are read before the text formats, in this order.
+    variable binary {}
+
+    variable chunk [expr {32 * 1024 * 1024}]
+    variable largestStream [expr {16 * 1024 * 1024 * 1024}]
+
+    # Returns a fabric. A path is a file, a directory of dumps, or - for standard input.
+    proc fabric {args} {
+        if {[llength $args] == 0} {
+            throw {IBSCOPE ARGUMENT} {wrong # args: should be "fabric load path ?path ...?"}
+        }
+        set spooled {}
+        try {
+            set sources {}
+            foreach path $args {
+                lappend sources {*}[expr {[file isdirectory $path] ? [Directory $path] : [list [Source $path spooled]]}]
+            }
+            build $sources
+        } finally {
+            file delete {*}$spooled
+        }
+    }
+
+    # Returns a fabric from sources, each a list of its format, its path and the name to show.
+    proc build {sources} {
+        variable binary
+        set fab [::ibscope::fabric new]
+        try {
+            foreach format [concat [dict keys $binary] [::ibscope::fabric formats]] {
+                foreach source [lsort -unique -index 1 [lsearch -all -inline -exact -index 0 $sources $format]] {
+                    Read $fab {*}$source
+                }
+            }
+            if {[dict get [$fab discover] nodes] == 0} {
+                set name [lindex $sources 0 2]
+                throw [list IBSCOPE FILE FORMAT $name] \
+                    "$name describes no node: give a topology too, such as a .lst or the output of ibnetdiscover"
+            }
+        } on error {message details} {
+            $fab destroy
+            return -options $details $message
+        }
+        return $fab
+    }
+
+    proc Read {fab format path name} {
+        variable binary
+        if {[dict exists $binary $format]} {
+            lassign [dict get $binary $format] - module reader
+            Use $module
+            $reader $fab $path $name
+        } elseif {$format eq "node-name-map"} {
+            Use formats/namemap
+            $fab names [formats::namemap::read $path]
+        } else {
+            $fab read $format $path $name
+        }
+    }
+
+    proc Source {path spooledVar} {
+        upvar 1 $spooledVar spooled
+        set name $path
+        if {$path eq "-"} {
+            set name "standard input"
+        } elseif {![file readable [set path [file join . $path]]]} {
+            throw [list IBSCOPE FILE READ $name] \
+                "cannot read $name: [expr {[file exists $path] ? "permission denied" : "no such file or directory"}]"
+        }
+        # Each file is opened more than once, and only text can be read while it is gzipped.
+        if {$path eq "-" || ![file isfile $path]} {
+            set path [Spool $path $name 0 spooled]
+        }
+        set format [Recognize $path $name]
+        if {$format eq "gzipped"} {
+            set path [Spool $path $name 1 spooled]
+            set format [Recognize $path $name]
+        }
+        if {$format in {"" gzipped}} {
+            Unrecognised $path $name
+        }
+        list $format $path $name
+    }
+
+    proc Unrecognised {path name} {
+        variable binary
+        set cause [expr {[file size $path] ? "is in none of the formats that can be read:\
+            [join [concat [dict keys $binary] [::ibscope::fabric formats]] {, }]" : "is empty"}]
+        throw [list IBSCOPE FILE FORMAT $name] "$name $cause"
+    }
+
+    # What else a dump directory holds, logs above all, is passed over.
+    proc Directory {directory} {
+        set sources {}
+        foreach path [lsort [glob -nocomplain -types f -directory $directory *]] {
+            if {[regexp {\.log(\.|$)} [file tail $path]]} continue
+            try {
+                set format [Recognize $path $path]
+            } trap {IBSCOPE FILE} {message details} {
+                if {![regexp {\.(lst|fdbs|mcfdbs|dump|db_csv|ibnetdiscover)(\.gz)?$} $path]} continue
+                return -options $details $message
+            }
+            if {$format ni {"" gzipped}} {
+                lappend sources [list $format $path $path]
+            }
+        }
+        if {[llength $sources] == 0} {
+            throw [list IBSCOPE FILE FORMAT $directory] "$directory holds no dump of OpenSM or ibdiagnet"
+        }
+        # OpenSM writes its tables twice, and the .fdbs is much the shorter.
+        if {[lsearch -exact -index 0 $sources fdbs] >= 0} {
+            set sources [lsearch -all -inline -not -exact -index 0 $sources lfts]
+        }
+        return $sources
+    }
+
+    proc Recognize {path name} {
+        variable binary
+        set head [Head $path $name]
+        set isGzipped [string match \x1f\x8b* $head]
+        if {$isGzipped} {
+            catch {set head [Inflated $head]}
+        }
+        dict for {format description} $binary {
+            if {[string equal -length [string length [lindex $description 0]] [lindex $description 0] $head]} {
+                return [expr {$isGzipped ? "gzipped" : $format}]
+            }
+        }
+        set format [::ibscope::fabric recognize $path $name]
+        # Without multicast groups OpenSM writes nothing at all, which no content can tell.
+        expr {$format eq "" && [string trim $head] eq "" && [regexp {\.mcfdbs(\.gz)?$} $name] ? "mcfdbs" : $format}
+    }
+
+    proc Head {path name} {
+        files::reading $path channel {
+            fconfigure $channel -translation binary
+            read $channel 4096
+        }
+    }
+
+    proc Inflated {bytes} {
+        set stream [zlib stream gunzip]
+        try {
+            $stream put $bytes
+            $stream get 64
+        } finally {
+            $stream close
+        }
+    }
+
+    proc Spool {path name inflates spooledVar} {
+        upvar 1 $spooledVar spooled
+        set copy [file tempfile temporary]
+        lappend spooled $temporary
+        try {
+            fconfigure $copy -translation binary
+            if {$path eq "-"} {
+                Copy stdin $copy $temporary $name
+            } else {
+                files::reading $path channel {
+                    Copy [expr {$inflates ? [zlib push gunzip $channel] : $channel}] $copy $temporary $name
+                }
+            }
+        } trap POSIX {message} - trap {TCL ZLIB} {message} {
+            throw [list IBSCOPE FILE READ $name] "cannot copy $name to [file dirname $temporary]: $message"
+        } finally {
+            catch {close $copy}
+        }
+        return $temporary
+    }
+
+    # A stream that is no fabric at all is refused after its first chunk.
+    proc Copy {channel copy temporary name} {
+        variable chunk
+        variable largestStream
+        fconfigure $channel -translation binary
+        chan copy $channel $copy -size $chunk
+        flush $copy
+        if {![eof $channel] && [Recognize $temporary $name] eq ""} {
+            Unrecognised $temporary $name
+        }
+        chan copy $channel $copy -size $largestStream
+        flush $copy
+        if {![eof $channel]} {
+            throw [list IBSCOPE FILE LIMIT $name] "$name is larger than the limit of [expr {$largestStream >> 30}] GiB"
+        }
+    }
+}
