@@ -2,9 +2,11 @@
 
 namespace eval ::ibscope::label {
     # Returns "leaf00/3", which is also an address; for a switch's port 0, just the name.
+    # A front-panel label follows in brackets.
     proc port {port} {
         set number [expr {[dict exists $port port] ? [dict get $port port] : 0}]
-        string cat [dict get $port name] [expr {$number ? "/$number" : ""}]
+        string cat [dict get $port name] [expr {$number ? "/$number" : ""}] \
+            [expr {[dict exists $port label] ? " \[[dict get $port label]\]" : ""}]
     }
 
     # Returns "leaf00/3 <-> node1/1" for a link or a hop.

@@ -76,6 +76,7 @@ namespace eval ::ibscope::commands::ibdiagpath {
 
     proc Remarks {fab options} {
         classic::remarkOnPort $fab $options
+        checks::input::warn $fab
         if {[dict exists $options topology] || [dict exists $options system]} {
             finding warning topology-ignored "Topology files (-t, -s) are not supported; names are the fabric's own"
         }

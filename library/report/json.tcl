@@ -7,7 +7,7 @@
 namespace eval ::ibscope::json {
     variable shared {
         port {object {
-            name string node_guid string port number lid number guid string type string role string
+            name string node_guid string port number label string lid number guid string type string role string
             lmc number state string width string speed string
         }}
         finding {object {
