@@ -17,6 +17,7 @@ namespace eval ::ibscope::perfquery::query {
         set agent [dict get $target agent]
         set job [dict merge $target $request [list ports [ports $target $request] masks [{*}$agent capabilities]]]
         set job [dict merge $job [Plan $job]]
+        set selection [expr {[dict get $job resets] ? [Selection $job] : {}}]
         # Even -R reads first, so that a port that is not there stops it before anything is cleared.
         lassign [Read $job] blocks failure
         if {$failure ne "" && ([dict get $job resets] || [dict get $job sums] || [dict get $options json])} {
@@ -29,7 +30,7 @@ namespace eval ::ibscope::perfquery::query {
             throw {*}$failure
         }
         if {[dict get $job resets]} {
-            {*}$agent reset [dict get $job attribute] [dict get $job ports] [Selection $job]
+            {*}$agent reset [dict get $job attribute] [dict get $job ports] $selection
         }
         if {![dict get $job prints] && [dict get $options json]} {
             Print $job {} $options
@@ -41,7 +42,10 @@ namespace eval ::ibscope::perfquery::query {
         set own [dict get $target port]
         if {![dict exists $request ports]} {
             return [expr {[dict get $request all] && ![dict get $target pinned] ? 255 : $own}]
-        } elseif {[dict get $target pinned] && [dict get $request ports] ne $own} {
+        }
+        # In "-R node/1 0x1" the last word may be meant as a mask. As a port, it would clear every counter.
+        set doubtful [expr {[dict get $request resets] && ![dict exists $request mask]}]
+        if {[dict get $target pinned] && ([dict get $request ports] ne $own || $doubtful)} {
             options::refuse "the address names port $own already; to give ports or a mask, write NAME PORTS MASK"
         }
         dict get $request ports
@@ -138,6 +142,9 @@ namespace eval ::ibscope::perfquery::query {
         set selection [list -select [expr {$mask & $all}]]
         if {[dict exists $widths CounterSelect2]} {
             lappend selection -select2 [expr {$mask >> 16 & 2**[dict get $widths CounterSelect2] - 1}]
+        }
+        if {[lsearch -not -exact [dict values $selection] 0] < 0} {
+            options::refuse "the reset mask [format 0x%llx $mask] selects no counter of $attribute"
         }
         return $selection
     }

@@ -45,7 +45,9 @@ namespace eval ::ibscope::perfquery::rates {
 
     proc Ports {fab home target request} {
         set numbers [query::ports $target $request]
-        if {255 in $numbers || [dict get $request all] && [dict get $request loop]} {
+        # Port 0 alone would make a busy or a failing switch look idle and clean.
+        set whole [expr {[dict get $home type] eq "switch" && ![dict exists $request ports] && ![dict get $target pinned]}]
+        if {$whole || 255 in $numbers || [dict get $request all] && [dict get $request loop]} {
             set numbers [{*}[dict get $target agent] ports]
             if {[dict get $home type] ne "switch"} {
                 return [$fab ports -node $home]
@@ -99,13 +101,18 @@ namespace eval ::ibscope::perfquery::rates {
         format "%.3g %s%s" $rate $prefix $unit
     }
 
+    # A switch's bare name would read as the sum of its ports.
+    proc Name {port} {
+        string cat [label::port $port] [expr {[dict get $port port] == 0 ? "/0" : ""}]
+    }
+
     proc Heading {ports} {
         variable columns
         Line $ports Time Port [lmap column [dict values $columns] {lindex $column 0}] Errors
     }
 
     proc Line {ports time name cells notes} {
-        set width [tcl::mathfunc::max 4 {*}[lmap port $ports {string length [label::port $port]}]]
+        set width [tcl::mathfunc::max 4 {*}[lmap port $ports {string length [Name $port]}]]
         text::printable [format "%-8s  %-*s[string repeat { %11s} [llength $cells]]  %s" $time $width $name {*}$cells $notes]
     }
 
@@ -114,7 +121,7 @@ namespace eval ::ibscope::perfquery::rates {
         set time [clock format [clock seconds] -format %T]
         join [lmap port $ports growth $growths {
             set cells [lmap {name column} $columns {Cell [dict get $growth $name] {*}[lrange $column 2 end]}]
-            Line $ports $time [label::port $port] $cells [Errors $growth]
+            Line $ports $time [Name $port] $cells [Errors $growth]
         }] \n
     }
 
