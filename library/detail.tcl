@@ -10,13 +10,16 @@ namespace eval ::ibscope::detail {
     }
 
     # By name: kind, settings, columns, started, its tally, the columns that each field "feeds",
-    # and whether it "wasOn".
+    # and whether it "wasOn" and "wasRead".
     variable tables {}
     variable directory .
 
-    # The file of each table's last dump, and the messages of all dumps that failed.
+    # The file of each table's last dump, and the tables whose last dump failed.
     variable written {}
     variable failures {}
+
+    # By code, what the tables that sweeps feed may lack.
+    variable gaps {}
 
     # Creates a table, which collects nothing until it is turned on.
     proc create {name kind lines} {
@@ -29,7 +32,7 @@ namespace eval ::ibscope::detail {
         set table [definition::parse $kind $lines]
         set fields [lmap column [dict get $table columns] {dict get $column fields}]
         dict set tables $name [dict merge $table [dict create kind $kind started [clock microseconds] \
-            tally [Tally $kind [dict get $table settings] $fields] feeds [Feeds $fields] wasOn 0]]
+            tally [Tally $kind [dict get $table settings] $fields] feeds [Feeds $fields] wasOn 0 wasRead 0]]
         return $name
     }
 
@@ -64,7 +67,7 @@ namespace eval ::ibscope::detail {
 
     # Returns all buckets; with an address, a dict of its bucket's cells; with a column too, that cell.
     proc get {name {address ""} {column ""}} {
-        set table [Table $name]
+        set table [Read $name]
         if {$address eq ""} {
             return [[dict get $table tally] buckets]
         }
@@ -83,29 +86,50 @@ namespace eval ::ibscope::detail {
 
     # Returns all that a dump of the table would hold.
     proc contents {name} {
-        set table [Table $name]
+        variable gaps
+        set table [Read $name]
         set tally [dict get $table tally]
         dict create table $name {*}[dict filter $table key kind settings columns started] \
-            dumped [clock microseconds] sweeps [$tally sweeps] symbols [$tally symbols] buckets [$tally buckets]
+            dumped [clock microseconds] sweeps [$tally sweeps] symbols [$tally symbols] buckets [$tally buckets] \
+            warnings [expr {[definition::isSwept [dict get $table kind]] ? $gaps : {}}]
     }
 
     # Writes a table to a file, by default TABLE.ibdetail in the output directory. Returns the path.
     proc dump {name {path ""}} {
         variable written
         variable failures
+        dict set failures $name {}
         Use formats/ibdetail
-        set contents [contents $name]
         if {$path eq ""} {
             set path [file join [directory] $name.ibdetail]
         }
-        try {
-            formats::ibdetail::write $path $contents
-        } on error {message details} {
-            dict set failures $message {}
-            return -options $details $message
-        }
+        formats::ibdetail::write $path [contents $name]
+        dict unset failures $name
         dict set written $name $path
         return $path
+    }
+
+    # Returns the file of each table that was dumped.
+    proc written {} {
+        variable written
+        return $written
+    }
+
+    # Returns the names of the tables whose last dump failed.
+    proc failed {} {
+        variable failures
+        dict keys $failures
+    }
+
+    # Sets the warnings, a dict from codes to messages, that go into the dumps of swept tables.
+    proc setGaps {warnings} {
+        variable gaps $warnings
+    }
+
+    # Returns the names of the tables that were on, but were neither dumped nor read.
+    proc unread {} {
+        variable tables
+        dict keys [dict filter $tables script {- table} {expr {[dict get $table wasOn] && ![dict get $table wasRead]}}]
     }
 
     # Returns the output directory, after creating and choosing another if one is named.
@@ -174,6 +198,13 @@ namespace eval ::ibscope::detail {
             throw {IBSCOPE DETAIL UNKNOWN} "there is no detail table \"$name\""
         }
         dict get $tables $name
+    }
+
+    proc Read {name} {
+        variable tables
+        set table [Table $name]
+        dict set tables $name wasRead 1
+        return $table
     }
 
     proc Tally {kind settings fields} {

@@ -1,6 +1,6 @@
 # One run of a classic diagnostic command: its sections, its log, its findings and its exit code.
 
-::ibscope::Use annotation check files findings report/classic report/json
+::ibscope::Use annotation check divert files findings report/classic report/json
 
 namespace eval ::ibscope::diagnosis {
     namespace path ::ibscope
@@ -16,7 +16,7 @@ namespace eval ::ibscope::diagnosis {
         set run [dict create command $command options $options fabric $fab directory [Directory $options] \
             log {} stages {} results {} prints 0]
         if {[dict get $options json]} {
-            chan push stdout [namespace code Divert]
+            divert::begin
         }
         section Preparation setup -quiet {
             annotation exec ibscope enter [dict create command $command options [Public $options] fabric $fab]
@@ -128,7 +128,7 @@ namespace eval ::ibscope::diagnosis {
             [expr {([clock microseconds] - $::ibscope::cli::started) / 1e6}]]]
         say [report::classic::line $level $verdict]
         if {[dict get $run options json]} {
-            chan pop stdout
+            divert::end
             puts [json::document [dict get $run command] [dict merge {exit_code number health string verdict string} $members {
                 checks {array {object {check string title string status string lines {array string}}}}
             }] [dict merge $document [dict create exit_code $exitCode health $health verdict $verdict \
@@ -204,14 +204,6 @@ namespace eval ::ibscope::diagnosis {
             foreach line [$session log] {
                 say [report::classic::line verbose $line]
             }
-        }
-    }
-
-    # With --json, stdout holds one document, so what site scripts print goes to stderr.
-    proc Divert {operation channel args} {
-        switch -- $operation {
-            initialize {return {initialize finalize write}}
-            write {puts -nonewline stderr [encoding convertfrom utf-8 [lindex $args 0]]}
         }
     }
 }

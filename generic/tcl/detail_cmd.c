@@ -153,7 +153,7 @@ static void append_symbols(IbsState *state, IbsDetailKind kind, const IbsSource 
                 ibs_unsigned_obj(by_lid ? port->lid : ibs_source_address(source, number)));
         ibs_put(state, dict, "size", ibs_unsigned_obj(by_lid ? port->lid_count : 1));
         ibs_put(state, dict, "name", ibs_text_obj(state, source->name, strlen(source->name)));
-        ibs_put(state, dict, "guid", ibs_guid_obj(source->guid));
+        ibs_put(state, dict, "node_guid", ibs_guid_obj(source->guid));
         ibs_put(state, dict, "port", ibs_unsigned_obj(number));
         ibs_append(symbols, dict);
     }

@@ -1,6 +1,6 @@
 # ibscope collect: sweeps the counters into detail tables, for a while or around a command.
 
-::ibscope::Use annotation child cli connect detail detail/sampler findings text
+::ibscope::Use annotation child cli connect detail detail/sampler divert files findings text
 
 namespace eval ::ibscope::commands::collect {
     namespace path ::ibscope
@@ -35,15 +35,20 @@ namespace eval ::ibscope::commands::collect {
     proc Prepare {options} {
         # A script's choice of directory stands unless -o is given. Either must be writable.
         detail directory [dict get [dict merge [list directory [detail directory]] $options] directory]
+        RequireRoom [detail directory]
         if {[dict get $options json]} {
-            Use diagnosis
-            chan push stdout ::ibscope::diagnosis::Divert
+            divert::begin
         }
         if {[llength [dict get $options scripts]] == 0} {
             Use detail/ready
             detail::ready::install
         }
         detail::sampler::open $options
+    }
+
+    # Permissions say nothing of a full disk or a quota, and the end of the job is too late to learn of it.
+    proc RequireRoom {directory} {
+        file delete [files::write [file join $directory .ibscope-[info hostname]-[pid]] probe]
     }
 
     # Handlers for "enter" may create tables too. Tables that only scripts feed need no sweeps.
@@ -136,6 +141,12 @@ namespace eval ::ibscope::commands::collect {
             }
         }
         Fire exit findings [dict values $findings] exit_code [Status $options]
+        Step {
+            foreach name [detail::unread] {
+                finding warning table-unread "The table \"$name\" was never dumped or read, so its counts are lost:\
+                    \"detail wire\" has it dumped."
+            }
+        }
     }
 
     proc Fire {point args} {
@@ -167,7 +178,7 @@ namespace eval ::ibscope::commands::collect {
         set all [dict values $findings]
         if {[dict exists $heard ended] && [dict get $heard ended] != 0} {
             return [dict get $heard ended]
-        } elseif {[dict size $::ibscope::detail::failures]} {
+        } elseif {[llength [detail::failed]]} {
             return 5
         } elseif {"handler-failed" in [lmap finding $all {dict get $finding code}]} {
             return 6
@@ -184,10 +195,10 @@ namespace eval ::ibscope::commands::collect {
     proc Report {options status} {
         variable findings
         set summary [detail::sampler::summary]
-        set written $::ibscope::detail::written
+        set written [detail::written]
         if {[dict get $options json]} {
             Use report/json
-            chan pop stdout
+            divert::end
             puts [json::document collect {
                 exit_code number sweeps number ports number ports_missed number ports_unread number dumps {map string}
             } [dict create exit_code $status {*}$summary dumps $written findings [dict values $findings]]]

@@ -24,9 +24,12 @@ namespace eval ::ibscope::commands::detail {
 
     proc Load {options} {
         set dump [formats::ibdetail::read [dict get $options dump]]
+        set dump [report::detail::withWarnings $dump $dump]
         if {[dict exists $options minus]} {
             Use report/detail-difference
-            set dump [report::detail::difference $dump [formats::ibdetail::read [dict get $options minus]]]
+            set other [formats::ibdetail::read [dict get $options minus]]
+            set dump [report::detail::withWarnings [report::detail::difference $dump $other] $other \
+                "[dict get $options minus]: "]
         }
         if {[dict exists $options symbols]} {
             set dump [report::detail::withSymbols $dump [dict get $options symbols]]

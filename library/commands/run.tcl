@@ -5,6 +5,8 @@
 namespace eval ::ibscope::commands::run {
     namespace path ::ibscope
 
+    variable left 0
+
     proc Main {options arguments} {
         set ::argv [lassign $arguments path]
         if {$path eq ""} {
@@ -15,6 +17,8 @@ namespace eval ::ibscope::commands::run {
         set ::argv0 $path
         set ::argc [llength $::argv]
         annotation exec ibscope enter {command run}
+        rename ::exit [namespace current]::Quit
+        interp alias {} ::exit {} [namespace which Exit]
         try {
             site::evaluate $path
         } trap IBSCOPE {message details} {
@@ -22,9 +26,26 @@ namespace eval ::ibscope::commands::run {
         } on error {message} {
             throw [list IBSCOPE SCRIPT RUN $path] $message
         } finally {
-            annotation exec ibscope exit {command run}
+            Leave
         }
         return 0
+    }
+
+    # Tcl's own exit would skip the handlers, and with them the dumps.
+    proc Exit {{status 0}} {
+        Leave
+        if {$status eq "0" && [namespace exists ::ibscope::detail] && [llength [detail::failed]]} {
+            set status 5
+        }
+        Quit $status
+    }
+
+    proc Leave {} {
+        variable left
+        if {!$left} {
+            set left 1
+            annotation exec ibscope exit {command run}
+        }
     }
 
     cli::define run -main Main -stop-at-argument 1 \

@@ -10,9 +10,13 @@ namespace eval ::ibscope::detail::sampler {
     variable sweeps 0
     variable links 0
 
-    # The ports that the last sweep missed, and all that any did, by node and port.
+    # The ports that the last sweep missed, that the first did, and that any did, by node and port.
     variable missing {}
+    variable missedFirst {}
     variable everMissed {}
+
+    # Those whose neighbours discovery could not reach.
+    variable silent {}
 
     # A fabric that keeps losing more ports is told of this often.
     variable warningsLeft 10
@@ -41,15 +45,15 @@ namespace eval ::ibscope::detail::sampler {
         variable absence
         variable sweeps
         variable links
+        variable silent
         if {$sweeps} return
         if {$fabric eq ""} {
             return {*}$absence
         }
         set found [$fabric discover]
         set links [dict get $found links]
-        if {[llength [dict get $found silent]]} {
-            Warn discovery-incomplete "Nothing is counted beyond" "whose neighbours did not answer" [dict get $found silent]
-        }
+        set silent [dict get $found silent]
+        Raise [Undiscovered]
         sweep
     }
 
@@ -58,6 +62,7 @@ namespace eval ::ibscope::detail::sampler {
         variable fabric
         variable sweeps
         variable missing
+        variable missedFirst
         variable everMissed
         variable warningsLeft
         set failures [$fabric sweep]
@@ -66,21 +71,21 @@ namespace eval ::ibscope::detail::sampler {
         foreach failure $failures {
             dict set missing [list [dict get $failure port node_id] [dict get $failure port port]] $failure
         }
+        if {$sweeps == 1} {
+            set missedFirst $missing
+        }
+        detail::setGaps [concat [lrange [Undiscovered] 0 1] [lrange [Incomplete] 0 1]]
         set news [dict values [dict remove $missing {*}[dict keys $everMissed]]]
         set everMissed [dict merge $everMissed $missing]
         if {[llength $news] && [incr warningsLeft -1] >= 0} {
-            Warn counters-unread "Could not read the counters of" "in sweep $sweeps" $news
+            Raise [Warning counters-unread "Could not read the counters of" "in sweep $sweeps" $news]
         }
         return $failures
     }
 
-    # Warns about the ports whose latest growth is in no table.
+    # Warns about the ports whose earliest or latest growth is in no table.
     proc end {} {
-        variable missing
-        if {[dict size $missing]} {
-            Warn counters-incomplete "The tables lack some or all growth of" "which the last sweep could not read" \
-                [dict values $missing]
-        }
+        Raise [Incomplete]
     }
 
     # Returns a dict of counts: sweeps, ports, and the ports missed at some time and in the last sweep.
@@ -93,10 +98,30 @@ namespace eval ::ibscope::detail::sampler {
             ports_unread [dict size $missing]
     }
 
-    proc Warn {code before after failures} {
+    proc Undiscovered {} {
+        variable silent
+        Warning discovery-incomplete "Nothing is counted beyond" "whose neighbours did not answer" $silent
+    }
+
+    proc Incomplete {} {
+        variable missing
+        variable missedFirst
+        Warning counters-incomplete "The counts lack some or all growth of" "which the first or last sweep could not read" \
+            [dict values [dict merge $missedFirst $missing]]
+    }
+
+    proc Raise {warning} {
+        if {[llength $warning]} {
+            finding warning {*}$warning
+        }
+    }
+
+    # Returns the code, the message and the options of a finding; nothing if there are no failures.
+    proc Warning {code before after failures} {
+        if {[llength $failures] == 0} return
         set ports [lmap failure $failures {dict get $failure port}]
         set reasons [lsort -unique [lmap failure $failures {dict get $failure reason}]]
-        finding warning $code "$before [text::count [llength $ports] port], $after ([join $reasons {, }]):\
+        list $code "$before [text::count [llength $ports] port], $after ([join $reasons {, }]):\
             [text::series [lmap port $ports {label::port $port}]]." -ports $ports
     }
 }

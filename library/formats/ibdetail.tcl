@@ -3,8 +3,9 @@
 #   table, kind, started, dumped, sweeps
 #   settings  bucketSize, highResSize, lowResSize, and ranges as a list of {base length}
 #   columns   dicts of name and fields
-#   symbols   dicts of address, size, name, and perhaps guid and port
+#   symbols   dicts of address, size, name, and perhaps node_guid and port
 #   buckets   dicts of address, size, values and saturated, in ascending order
+#   warnings  codes and messages, on what the counts may lack
 
 ::ibscope::Use formats/sqlite
 
@@ -23,9 +24,10 @@ namespace eval ::ibscope::formats::ibdetail {
             ranges  {base number length number}
             columns {id number name text}
             fields  {column_id number name text}
-            symbols {address number size number name text guid text? port number?}
+            symbols {address number size number name text node_guid text? port number?}
             buckets {address number size number}
             cells   {address number column_id number value number saturated number}
+            warnings {code text message text}
         }
         views {
             CREATE VIEW counts AS
@@ -43,7 +45,7 @@ namespace eval ::ibscope::formats::ibdetail {
             {*}[lmap key {started dumped sweeps} {dict get $dump $key}]]
         sqlite::write $path $format [dict create dump $heading ranges [concat {*}[dict get $settings ranges]] \
             {*}[ColumnRows [dict get $dump columns]] symbols [SymbolRows [dict get $dump symbols]] \
-            {*}[BucketRows [dict get $dump buckets]]]
+            {*}[BucketRows [dict get $dump buckets]] warnings [dict get $dump warnings]]
     }
 
     # Returns the dump in a file.
@@ -59,7 +61,8 @@ namespace eval ::ibscope::formats::ibdetail {
             settings [dict create bucketSize $bucketSize highResSize $highResSize lowResSize $lowResSize \
                 ranges [lmap {base length} [dict get $rows ranges] {list $base $length}]] \
             started $started dumped $dumped sweeps $sweeps columns $columns \
-            symbols [Symbols [dict get $rows symbols]] buckets [Buckets $path $rows [llength $columns]]
+            symbols [Symbols [dict get $rows symbols]] buckets [Buckets $path $rows [llength $columns]] \
+            warnings [dict get $rows warnings]
     }
 
     proc ColumnRows {columns} {
@@ -77,7 +80,7 @@ namespace eval ::ibscope::formats::ibdetail {
         set rows {}
         foreach symbol $symbols {
             lappend rows [dict get $symbol address] [dict get $symbol size] [dict get $symbol name]
-            foreach key {guid port} {
+            foreach key {node_guid port} {
                 if {[dict exists $symbol $key]} {
                     lappend rows [dict get $symbol $key]
                 } else {
@@ -120,10 +123,10 @@ namespace eval ::ibscope::formats::ibdetail {
     }
 
     proc Symbols {rows} {
-        lmap {address size name guid port} $rows {
+        lmap {address size name node_guid port} $rows {
             set symbol [dict create address $address size $size name $name]
-            if {$guid ne ""} {
-                dict set symbol guid $guid
+            if {$node_guid ne ""} {
+                dict set symbol node_guid $node_guid
             }
             if {$port ne ""} {
                 dict set symbol port $port

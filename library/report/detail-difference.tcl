@@ -54,7 +54,7 @@ namespace eval ::ibscope::report::detail {
         }
         set numbers {}
         foreach symbol [dict get $other symbols] {
-            if {[dict exists $symbol guid] && [dict exists $ports [Owner $symbol]]} {
+            if {[dict exists $symbol node_guid] && [dict exists $ports [Owner $symbol]]} {
                 dict set numbers [dict get $symbol address] [dict get $ports [Owner $symbol]]
             }
         }
@@ -90,6 +90,6 @@ namespace eval ::ibscope::report::detail {
     }
 
     proc Owner {symbol} {
-        dict filter $symbol key guid port
+        dict filter $symbol key node_guid port
     }
 }

@@ -1,8 +1,8 @@
 # From detail dumps to the rows of a report. A row is a bucket's dict with:
 #
-#   name, names   its label, and all the names that it overlaps
-#   buckets       how many were merged into it
-#   guid, port    in a table of ports or LIDs, whose it is, if that is one port
+#   name, names       its label, and all the names that it overlaps
+#   buckets           how many were merged into it
+#   node_guid, port   in a table of ports or LIDs, whose it is, if that is one port
 
 ::ibscope::Use label text
 
@@ -19,8 +19,8 @@ namespace eval ::ibscope::report::detail {
         set names [formats::namemap::read $path]
         set used 0
         dict set dump symbols [lmap symbol [dict get $dump symbols] {
-            if {[dict exists $symbol guid] && [dict exists $names [dict get $symbol guid]]} {
-                dict set symbol name [dict get $names [dict get $symbol guid]]
+            if {[dict exists $symbol node_guid] && [dict exists $names [dict get $symbol node_guid]]} {
+                dict set symbol name [dict get $names [dict get $symbol node_guid]]
                 set used 1
             }
             set symbol
@@ -50,7 +50,13 @@ namespace eval ::ibscope::report::detail {
                 lassign [lindex $open 0] - - name owner
                 dict replace $row names [list $name] name $name buckets 1 {*}$owner
             } else {
-                dict replace $row names [Names $open] name [Nearest $kind $address $open $below] buckets 1 \
+                set names [Names $open]
+                set name [Nearest $kind $address $open $below]
+                # One node's name on a bucket of many would blame it for the counts of all.
+                if {$kind eq "byLID" && [llength $names] > 1} {
+                    append name " and [expr {[llength $names] - 1}] more"
+                }
+                dict replace $row names $names name $name buckets 1 \
                     {*}[expr {[llength $open] == 1 ? [lindex $open 0 3] : {}}]
             }
         }
@@ -108,6 +114,14 @@ namespace eval ::ibscope::report::detail {
         }
     }
 
+    # Returns the dump with findings for the warnings that OTHER was written with.
+    proc withWarnings {dump other {preface ""}} {
+        foreach {code message} [dict get $other warnings] {
+            set dump [Warned $dump $code $preface$message]
+        }
+        return $dump
+    }
+
     proc Warned {dump code message} {
         dict lappend dump findings [dict create severity warning check detail code $code message $message ports {}]
     }
@@ -125,9 +139,9 @@ namespace eval ::ibscope::report::detail {
             return [lindex $group 0]
         }
         set row [total $group]
-        set owners [lsort -unique [lmap member $group {dict filter $member key guid port}]]
+        set owners [lsort -unique [lmap member $group {dict filter $member key node_guid port}]]
         if {[llength $owners] > 1} {
-            return [dict remove $row guid port]
+            return [dict remove $row node_guid port]
         }
         return $row
     }

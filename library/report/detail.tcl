@@ -12,7 +12,7 @@ namespace eval ::ibscope::report::detail {
         settings {object {bucketSize number highResSize number lowResSize number ranges {array {array number}}}}
         columns {array {object {name string fields {array string}}}}
         rows {array {object {
-            name string names {array string} guid string port number address string size number buckets number
+            name string names {array string} node_guid string port number address string size number buckets number
             values json saturated json
         }}}
         total {object {values json saturated json}}
@@ -29,7 +29,7 @@ namespace eval ::ibscope::report::detail {
             return [lappend lines "" "The table has no buckets."]
         }
         set keys [PlaceKeys $report]
-        set titles [lmap key $keys {dict get {guid GUID port Port address Address size Size buckets Buckets} $key}]
+        set titles [lmap key $keys {dict get {node_guid "Node GUID" port Port address Address size Size buckets Buckets} $key}]
         set table [list [list Name {*}$titles {*}[ColumnNames $report]]]
         foreach row [dict get $report rows] {
             lappend table [list [dict get $row name] {*}[PlaceCells $report $keys $row] {*}[Marked $row]]
@@ -107,7 +107,7 @@ namespace eval ::ibscope::report::detail {
         if {![dict get $report raw]} {
             return buckets
         }
-        expr {[dict get $report kind] eq "byPort" ? {guid port} : {address size}}
+        expr {[dict get $report kind] eq "byPort" ? {node_guid port} : {address size}}
     }
 
     proc PlaceCells {report keys row} {
