@@ -7,7 +7,9 @@ namespace eval ::ibscope::load {
 
     # Formats that are not text: their first bytes, their module, and its proc, which takes the
     # fabric, the path and the name to show. They are read before the text formats, in this order.
-    variable binary {}
+    variable binary {
+        snapshot {"SQLite format 3\0" formats/snapshot formats::snapshot::read}
+    }
 
     variable chunk [expr {32 * 1024 * 1024}]
     variable largestStream [expr {16 * 1024 * 1024 * 1024}]

@@ -6,19 +6,39 @@
 #include "mad/sa.h"
 #include "mad/util.h"
 
-/* A kept answer's key: the kind of question above its two 16-bit arguments. */
-typedef enum { ALL_GROUPS, BROADCAST_GROUP, PATH } Question;
-
 typedef struct {
+    IbsFabric *fabric;
+    IbsQuestion question;
     IbsRequest *request;
     bool is_sent;
-    IbsRecords *records;
     IbsKnowledge outcome;
 } Query;
 
-static uint64_t key_of(Question question, uint16_t first, uint16_t second)
+static uint64_t key_of(IbsQuestion question)
 {
-    return (uint64_t)question << 32 | (uint64_t)first << 16 | second;
+    return (uint64_t)question.kind << 32 | (uint64_t)question.first << 16 | question.second;
+}
+
+size_t ibs_record_size(IbsQuestionKind kind)
+{
+    return ibs_attributes[kind == IBS_PATH ? IBS_PATH_RECORD : IBS_MC_MEMBER_RECORD].size;
+}
+
+bool ibs_keep_answer(IbsFabric *fabric, IbsQuestion question, IbsKnowledge outcome,
+                     const uint8_t *records, size_t count, size_t stride)
+{
+    const size_t size = ibs_record_size(question.kind);
+    IbsRecords *older = ibs_map_get(&fabric->sa_answers, key_of(question));
+    IbsRecords *kept = malloc(sizeof *kept + count * size);
+    if (!kept || !ibs_map_put(&fabric->sa_answers, key_of(question), kept)) {
+        free(kept);
+        return false;
+    }
+    free(older);
+    *kept = (IbsRecords){question, outcome, count, size};
+    for (size_t i = 0; i < count; i++)
+        memcpy(kept->records + i * size, records + i * stride, size);
+    return true;
 }
 
 static bool next_query(IbsJob *job, IbsRequest *request)
@@ -34,20 +54,19 @@ static bool next_query(IbsJob *job, IbsRequest *request)
 static void query_done(IbsJob *job, const IbsRequest *request, const IbsReply *reply)
 {
     Query *query = job->context;
-    const size_t size = request->attribute->size;
+    (void)request;
     query->outcome = reply->outcome == IBS_REFUSED ? IBS_BAD_ANSWER : IBS_NO_ANSWER;
-    if (reply->outcome != IBS_ANSWERED)
-        return;
-    query->records = malloc(sizeof(IbsRecords) + reply->record_count * size);
-    if (!query->records)
-        return;
-    *query->records = (IbsRecords){reply->record_count, size};
-    for (size_t i = 0; i < reply->record_count; i++)
-        memcpy(query->records->records + i * size, reply->records + i * reply->record_stride, size);
-    query->outcome = IBS_KNOWN;
+    if (reply->outcome == IBS_REFUSED)
+        ibs_keep_answer(query->fabric, query->question, IBS_BAD_ANSWER, NULL, 0, 0);
+    else if (reply->outcome == IBS_ANSWERED)
+        query->outcome = ibs_keep_answer(query->fabric, query->question, IBS_KNOWN, reply->records,
+                                         reply->record_count, reply->record_stride)
+                             ? IBS_KNOWN
+                             : IBS_BAD_ANSWER;
 }
 
-static IbsKnowledge ask(IbsFabric *fabric, uint64_t key, IbsRequest *request, IbsError *error)
+static IbsKnowledge ask(IbsFabric *fabric, IbsQuestion question, IbsRequest *request,
+                        IbsError *error)
 {
     IbsSaAddress sa;
     if (!ibs_sa_locate(fabric->client, &sa, error))
@@ -55,30 +74,26 @@ static IbsKnowledge ask(IbsFabric *fabric, uint64_t key, IbsRequest *request, Ib
     request->method = IBS_GET_TABLE;
     request->target.lid = sa.lid;
     request->sl = sa.sl;
-    Query query = {.request = request};
+    Query query = {.fabric = fabric, .question = question, .request = request};
     IbsJob job = {
         .client = fabric->client, .next = next_query, .done = query_done, .context = &query};
     ibs_engine_run(&job, IBS_UNTIL_DONE);
-    if (query.records && !ibs_map_put(&fabric->sa_answers, key, query.records)) {
-        free(query.records);
-        return IBS_BAD_ANSWER;
-    }
     return query.outcome;
 }
 
-static const IbsRecords *answer(IbsFabric *fabric, uint64_t key, IbsRequest *request,
+static const IbsRecords *answer(IbsFabric *fabric, IbsQuestion question, IbsRequest *request,
                                 const char *what, IbsError *error)
 {
-    IbsKnowledge outcome = fabric->sa_knowledge;
-    /* An SA that was silent once is not waited for again. */
-    if (!ibs_map_get(&fabric->sa_answers, key) && fabric->client && outcome == IBS_UNASKED) {
-        outcome = ask(fabric, key, request, error);
+    const IbsRecords *kept = ibs_map_get(&fabric->sa_answers, key_of(question));
+    IbsKnowledge outcome = kept ? kept->outcome : fabric->sa_knowledge;
+    /* An SA that was silent once is not waited for again. One that refused is asked again. */
+    if (outcome != IBS_KNOWN && fabric->client && fabric->sa_knowledge == IBS_UNASKED) {
+        outcome = ask(fabric, question, request, error);
         if (outcome == IBS_NO_ANSWER || outcome == IBS_NO_LID)
             fabric->sa_knowledge = outcome;
     }
-    const IbsRecords *records = ibs_map_get(&fabric->sa_answers, key);
-    if (records)
-        return records;
+    if (outcome == IBS_KNOWN)
+        return ibs_map_get(&fabric->sa_answers, key_of(question));
     ibs_fail_unknown(fabric, NULL, what, outcome, error);
     if (outcome == IBS_NO_ANSWER || outcome == IBS_BAD_ANSWER)
         error->kind = outcome == IBS_NO_ANSWER ? "SM SILENT" : "SM REFUSED";
@@ -88,7 +103,8 @@ static const IbsRecords *answer(IbsFabric *fabric, uint64_t key, IbsRequest *req
 const IbsRecords *ibs_groups(IbsFabric *fabric, IbsError *error)
 {
     IbsRequest request = {.attribute = &ibs_attributes[IBS_MC_MEMBER_RECORD]};
-    return answer(fabric, key_of(ALL_GROUPS, 0, 0), &request, "the SA's multicast groups", error);
+    return answer(fabric, (IbsQuestion){IBS_ALL_GROUPS, 0, 0}, &request,
+                  "the SA's multicast groups", error);
 }
 
 const IbsRecords *ibs_broadcast_group(IbsFabric *fabric, uint16_t pkey, bool is_ipv6,
@@ -99,7 +115,7 @@ const IbsRecords *ibs_broadcast_group(IbsFabric *fabric, uint16_t pkey, bool is_
     ibs_put_be(request.data, 4, is_ipv6 ? 0xff12601b : 0xff12401b);
     ibs_put_be(request.data + 4, 2, full_key);
     ibs_put_be(request.data + 12, 4, UINT32_MAX);
-    return answer(fabric, key_of(BROADCAST_GROUP, full_key, is_ipv6), &request,
+    return answer(fabric, (IbsQuestion){IBS_BROADCAST_GROUP, full_key, is_ipv6}, &request,
                   "the SA's multicast groups", error);
 }
 
@@ -110,6 +126,6 @@ const IbsRecords *ibs_path_records(IbsFabric *fabric, uint16_t source_lid, uint1
     ibs_sa_match(&request, "SLID", source_lid);
     ibs_sa_match(&request, "DLID", destination_lid);
     ibs_sa_match(&request, "NumbPath", 1);
-    return answer(fabric, key_of(PATH, source_lid, destination_lid), &request,
+    return answer(fabric, (IbsQuestion){IBS_PATH, source_lid, destination_lid}, &request,
                   "the SA's path record", error);
 }

@@ -4,10 +4,25 @@
 
 #include "fabric/fetch.h"
 
+typedef enum { IBS_ALL_GROUPS, IBS_BROADCAST_GROUP, IBS_PATH, IBS_QUESTION_COUNT } IbsQuestionKind;
+
 typedef struct {
+    IbsQuestionKind kind;
+    uint16_t first, second; /* a full P_Key and whether for IPv6; or two LIDs */
+} IbsQuestion;
+
+typedef struct {
+    IbsQuestion question;
+    IbsKnowledge outcome;
     size_t count, size; /* records, and the bytes of each */
     uint8_t records[];
 } IbsRecords;
+
+size_t ibs_record_size(IbsQuestionKind kind);
+
+/* Replaces the answer to a question. The records lie `stride` bytes apart. False without memory. */
+bool ibs_keep_answer(IbsFabric *fabric, IbsQuestion question, IbsKnowledge outcome,
+                     const uint8_t *records, size_t count, size_t stride);
 
 /* Each returns NULL and the reason if the SA cannot be asked, and an empty list if it has none. */
 

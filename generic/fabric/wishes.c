@@ -12,8 +12,6 @@ static uint32_t blocks_for(uint32_t entries, uint32_t per_block)
 
 IbsKnowledge ibs_wish_facts(IbsFabric *fabric, IbsPort *port)
 {
-    if (!fabric->client)
-        return IBS_KNOWN; /* files give the facts that they have, and no more will come */
     IbsKnowledge all = ibs_want(fabric, port, IBS_PIECE_DESCRIPTION, 0);
     if (port->node->type == IBS_SWITCH) {
         all = ibs_worse(all, ibs_want(fabric, port, IBS_PIECE_SWITCH_INFO, 0));
@@ -23,7 +21,8 @@ IbsKnowledge ibs_wish_facts(IbsFabric *fabric, IbsPort *port)
     /* Without this the speed reads as QDR, which is no reason to give up on the port. */
     if (ibs_may_run_fdr10(port) && ibs_want(fabric, port, IBS_PIECE_VENDOR_INFO, 0) == IBS_PENDING)
         all = ibs_worse(all, IBS_PENDING);
-    return all;
+    /* Files give the facts that they have, and no more will come. A snapshot keeps its failures. */
+    return all == IBS_UNASKED && !fabric->client ? IBS_KNOWN : all;
 }
 
 IbsKnowledge ibs_wish_lid_owner(IbsFabric *fabric, IbsPort *port)
@@ -120,7 +119,19 @@ IbsKnowledge ibs_wish_pkeys(IbsFabric *fabric, IbsPort *port)
 IbsKnowledge ibs_wish_sl2vl(IbsFabric *fabric, IbsPort *port)
 {
     const uint32_t inputs = port->node->type == IBS_SWITCH ? port->node->port_count + 1U : 1;
-    return port->number ? want_blocks(fabric, port, IBS_PIECE_SL2VL, inputs) : IBS_KNOWN;
+    IbsTable *table = port->number ? ibs_table_extend(fabric, port, IBS_PIECE_SL2VL, inputs) : NULL;
+    if (!table)
+        return port->number ? IBS_BAD_ANSWER : IBS_KNOWN;
+    /* The first row goes alone, and its failure stands for the rest: a silent switch would
+     * otherwise cost a timeout for each pair of its ports. */
+    const IbsKnowledge first = ibs_want(fabric, port, IBS_PIECE_SL2VL, 0);
+    if (first == IBS_PENDING)
+        return first;
+    for (uint32_t row = 1; fabric->client && first > IBS_PENDING && row < inputs; row++) {
+        if (table->knowledge[row] == IBS_UNASKED)
+            table->knowledge[row] = (uint8_t)first;
+    }
+    return want_blocks(fabric, port, IBS_PIECE_SL2VL, inputs);
 }
 
 uint32_t ibs_vlarb_entries(const IbsPort *port, uint32_t block)

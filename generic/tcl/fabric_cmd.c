@@ -11,6 +11,8 @@ static void release(IbsFabricObject *fabric)
         ibs_fabric_free(fabric->model);
     if (fabric->session)
         ibs_session_release(fabric->session);
+    if (fabric->origin)
+        Tcl_DecrRefCount(fabric->origin);
     Tcl_Free((char *)fabric);
 }
 
@@ -102,9 +104,13 @@ static const IbsCommandMethod object_methods[] = {
 
 static int fabric_object(ClientData self, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
 {
-    static const IbsCommandMethod *const tables[] = {ibs_topology_methods, ibs_table_methods,
-                                                     ibs_counter_methods,  ibs_file_methods,
-                                                     object_methods,       NULL};
+    static const IbsCommandMethod *const tables[] = {ibs_topology_methods,
+                                                     ibs_table_methods,
+                                                     ibs_counter_methods,
+                                                     ibs_file_methods,
+                                                     ibs_store_methods,
+                                                     object_methods,
+                                                     NULL};
     IbsFabricObject *fabric = self;
     fabric->references++;
     const int status =

@@ -5,7 +5,8 @@
 #   version  its user_version                        views    SQL for people; never run by us
 #   tables   {TABLE {COLUMN TYPE ...} ...}
 #
-# A TYPE is "number" (0 to 2^64-1) or "text". With a trailing "?", "" is stored as NULL.
+# A TYPE is "number" (0 to 2^64-1), "text", "raw" (text that travels as its bytes) or "blob".
+# With a trailing "?", "" is stored as NULL.
 # Rows travel as one flat list for each table, which is several times faster than a list a row.
 
 ::ibscope::Use files packages
@@ -31,7 +32,9 @@ namespace eval ::ibscope::formats::sqlite {
             fetch {CAST(% AS BLOB)}
             valid {typeof(%) = 'text'}
         }
+        blob {declare BLOB store % fetch % valid {typeof(%) = 'blob'}}
     }
+    dict set types raw [dict get $types text]
     variable checksums {name text crc32 number}
 
     # Replaces PATH by a file with these contents, a dict from each table to its rows.
@@ -50,9 +53,13 @@ namespace eval ::ibscope::formats::sqlite {
     }
 
     # Returns a file's contents, as write takes them, after checking every row.
-    proc read {path format} {
+    # NAME is what messages call the file, if PATH is only a copy.
+    proc read {path format {name ""}} {
         packages::require sqlite3
-        CheckHeader $path $format
+        if {$name eq ""} {
+            set name $path
+        }
+        CheckHeader $name $format {*}[Header $path]
         # An immutable file is read without locks, and no journal is read or made beside it.
         set uri file:[string map {% %25 ? %3f # %23} [file normalize $path]]?immutable=1
         Connected db [list $uri -uri 1 -readonly 1] {
@@ -60,9 +67,9 @@ namespace eval ::ibscope::formats::sqlite {
                 $db config $option $value
             }
             $db eval {PRAGMA cell_size_check = ON}
-            set contents [Contents $db $path $format]
+            set contents [Contents $db $name $format]
         } cause {
-            damaged $path $cause
+            damaged $name $cause
         }
         return $contents
     }
@@ -111,7 +118,7 @@ namespace eval ::ibscope::formats::sqlite {
         $db eval [Definition $table $columns]
         set variables [lmap column [dict keys $columns] {string cat _$column}]
         set values [dict map {column type} $columns {
-            Sql store $type [expr {[string match text* $type] ? "@" : ":"}]_$column
+            Sql store $type [expr {[string match number* $type] ? ":" : "@"}]_$column
         }]
         set sql "INSERT INTO $table VALUES ([join [dict values $values] ,])"
         foreach $variables [Recoded convertto $columns $rows] {
@@ -181,8 +188,7 @@ namespace eval ::ibscope::formats::sqlite {
     }
 
     # The header tells a foreign, newer or short file apart before SQLite parses any of it.
-    proc CheckHeader {path format} {
-        lassign [Header $path] header size
+    proc CheckHeader {path format header size} {
         set title [dict get $format title]
         if {[string range $header 0 15] ne "SQLite format 3\0"} {
             throw [list IBSCOPE FILE FOREIGN $path] \

@@ -1,0 +1,246 @@
+/* The sections of a stored fabric that hold tables, counters and the SA's answers. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "fabric/admin.h"
+#include "fabric/counters.h"
+#include "mad/util.h"
+#include "tcl/fabric_store.h"
+
+/* ---- Tables. A new kind needs only a row here: readers pass over those they do not know. ---- */
+
+static const struct {
+    const char *name;
+    IbsPiece piece;
+    size_t most_blocks;
+} kinds[] = {
+    {"lft", IBS_PIECE_LFT, 1024},     {"mft", IBS_PIECE_MFT, 8192},
+    {"pkeys", IBS_PIECE_PKEYS, 2048}, {"sl2vl", IBS_PIECE_SL2VL, IBS_MAX_PORTS + 1},
+    {"vlarb", IBS_PIECE_VLARB, 4},    {"sminfo", IBS_PIECE_SM_INFO, 1},
+};
+
+static const char letters[IBS_NO_ANSWER + 1] = {
+    [IBS_UNASKED] = '-',     [IBS_KNOWN] = 'k',   [IBS_PENDING] = '-',
+    [IBS_UNSUPPORTED] = 'u', [IBS_NO_LID] = 'l',  [IBS_WRONG_NODE] = 'w',
+    [IBS_UNREACHABLE] = 'r', [IBS_TOO_FAR] = 'f', [IBS_BAD_ANSWER] = 'b',
+    [IBS_NO_ANSWER] = 'n'};
+
+static void export_table(IbsRows *rows, const IbsPort *port, size_t kind)
+{
+    const IbsTable *table = ibs_table(port, kinds[kind].piece);
+    size_t count = table ? table->count : 0;
+    while (count && table->knowledge[count - 1] == IBS_UNASKED)
+        count--;
+    if (count == 0)
+        return;
+    Tcl_Obj *outcomes = Tcl_NewObj();
+    uint8_t *spelled = Tcl_SetByteArrayLength(outcomes, (Tcl_Size)count);
+    for (size_t block = 0; block < count; block++)
+        spelled[block] = (uint8_t)letters[table->knowledge[block]];
+    ibs_give_port(rows, port);
+    ibs_give_word(rows, kinds[kind].name);
+    ibs_append(rows->out, outcomes);
+    ibs_give_bytes(rows, table->data, count * ibs_block_size(kinds[kind].piece));
+}
+
+static void export_tables(IbsRows *rows)
+{
+    for (const IbsPort *port = NULL; (port = ibs_next_slot(rows->model, port));) {
+        for (size_t kind = 0; kind < IBS_COUNT(kinds); kind++)
+            export_table(rows, port, kind);
+    }
+}
+
+static void fill_table(IbsRows *rows, IbsPort *port, size_t kind)
+{
+    const IbsPiece piece = kinds[kind].piece;
+    const char *outcomes = ibs_take_word(rows);
+    const size_t count = strlen(outcomes);
+    size_t length;
+    const uint8_t *data = ibs_take_bytes(rows, &length);
+    if (!ibs_require(rows, !ibs_table(port, piece), "a table is given twice") ||
+        !ibs_require(rows,
+                     count && count <= kinds[kind].most_blocks &&
+                         length == count * ibs_block_size(piece),
+                     "a table has the wrong length"))
+        return;
+    IbsTable *table = ibs_table_extend(rows->model, port, piece, count);
+    if (!table)
+        return;
+    memcpy(table->data, data, length);
+    for (size_t block = 0; block < count; block++) {
+        const char *letter = memchr(letters, outcomes[block], sizeof letters);
+        if (ibs_require(rows, letter != NULL, "an outcome is of no known kind"))
+            table->knowledge[block] = (uint8_t)(letter - letters);
+    }
+}
+
+static void import_table(IbsRows *rows)
+{
+    IbsPort *port = ibs_take_port(rows);
+    const char *name = ibs_take_word(rows);
+    for (size_t kind = 0; port && kind < IBS_COUNT(kinds); kind++) {
+        if (strcmp(name, kinds[kind].name) == 0)
+            fill_table(rows, port, kind);
+    }
+}
+
+const IbsSection ibs_table_section = {"tables", export_tables, import_table, 5, NULL};
+
+/* ---- Counters. In a stored set of them, bit N stands for the Nth counter's column. ---- */
+
+static void export_sweeps(IbsRows *rows)
+{
+    for (const IbsPort *port = NULL; (port = ibs_next_slot(rows->model, port));) {
+        if (port->counters) {
+            ibs_give_port(rows, port);
+            ibs_give_outcome(rows, port->counters->outcome);
+        }
+    }
+}
+
+static void import_sweep(IbsRows *rows)
+{
+    IbsPort *port = ibs_take_port(rows);
+    const IbsKnowledge outcome = ibs_take_outcome(rows);
+    if (!port || !ibs_require(rows, !port->counters, "a port is given twice"))
+        return;
+    port->counters = ibs_fabric_allocate(rows->model, sizeof *port->counters);
+    if (port->counters)
+        port->counters->outcome = outcome;
+}
+
+const IbsSection ibs_sweep_section = {"sweeps", export_sweeps, import_sweep, 3, NULL};
+
+static void give_counter_set(IbsRows *rows, uint32_t set)
+{
+    uint32_t stored = 0;
+    for (uint32_t i = 0; i < rows->member_count; i++)
+        stored |= (set >> rows->members[i] & 1) << i;
+    ibs_give_number(rows, stored);
+}
+
+static uint32_t take_counter_set(IbsRows *rows, const char *what)
+{
+    const uint64_t stored = ibs_take_number(rows, what, ibs_all_ones(rows->member_count));
+    uint32_t set = 0;
+    for (uint32_t i = 0; i < rows->member_count; i++)
+        set |= (uint32_t)(stored >> i & 1) << rows->members[i];
+    return set;
+}
+
+static void export_reading(IbsRows *rows, const IbsPort *port, bool is_latest)
+{
+    const IbsReading *reading = is_latest ? &port->counters->latest : &port->counters->previous;
+    if (!reading->present)
+        return;
+    ibs_give_port(rows, port);
+    ibs_give_number(rows, is_latest);
+    for (IbsCounterSet set = 0; set < IBS_COUNTER_SET_COUNT; set++) {
+        if (reading->time_us[set] > 0)
+            ibs_give_number(rows, (uint64_t)reading->time_us[set]);
+        else
+            ibs_give_word(rows, "");
+    }
+    give_counter_set(rows, port->counters->wide);
+    give_counter_set(rows, is_latest ? reading->present & ~port->counters->fresh : 0);
+    for (uint32_t i = 0; i < rows->member_count; i++) {
+        if (reading->present >> rows->members[i] & 1)
+            ibs_give_number(rows, reading->values[rows->members[i]]);
+        else
+            ibs_give_word(rows, "");
+    }
+}
+
+static void export_readings(IbsRows *rows)
+{
+    for (const IbsPort *port = NULL; (port = ibs_next_slot(rows->model, port));) {
+        if (port->counters) {
+            export_reading(rows, port, false);
+            export_reading(rows, port, true);
+        }
+    }
+}
+
+static void import_reading(IbsRows *rows)
+{
+    const IbsPort *port = ibs_take_port(rows);
+    IbsCounters *counters = port ? port->counters : NULL;
+    const bool is_latest = ibs_take_number(rows, "latest", 1);
+    if (!ibs_require(rows, counters != NULL, "a reading is of a port that was not swept") ||
+        !counters)
+        return;
+    IbsReading *reading = is_latest ? &counters->latest : &counters->previous;
+    ibs_require(rows, !reading->present, "a reading is given twice");
+    for (IbsCounterSet set = 0; set < IBS_COUNTER_SET_COUNT; set++) {
+        if (!ibs_take_absent(rows))
+            reading->time_us[set] = (int64_t)ibs_take_number(rows, "a time", INT64_MAX);
+    }
+    counters->wide = take_counter_set(rows, "wide");
+    const uint32_t stale = take_counter_set(rows, "stale");
+    for (uint32_t i = 0; i < rows->member_count; i++) {
+        const uint32_t counter = rows->members[i];
+        if (ibs_take_absent(rows))
+            continue;
+        reading->values[counter] = ibs_take_number(rows, ibs_counter_name(counter), UINT64_MAX);
+        reading->present |= 1U << counter;
+    }
+    if (is_latest)
+        counters->fresh = reading->present & ~stale;
+}
+
+const IbsSection ibs_reading_section = {"readings", export_readings, import_reading, 7,
+                                        ibs_counter_find};
+
+/* ---- The SA's answers. The question "any" tells why no further one could be asked. ---- */
+
+static const char *const questions[] = {[IBS_ALL_GROUPS] = "groups",
+                                        [IBS_BROADCAST_GROUP] = "broadcast",
+                                        [IBS_PATH] = "path",
+                                        [IBS_QUESTION_COUNT] = "any",
+                                        NULL};
+
+static void export_answer(IbsRows *rows, const IbsRecords *answer)
+{
+    ibs_give_word(rows, questions[answer->question.kind]);
+    ibs_give_number(rows, answer->question.first);
+    ibs_give_number(rows, answer->question.second);
+    ibs_give_outcome(rows, answer->outcome);
+    ibs_give_number(rows, answer->size);
+    ibs_give_bytes(rows, answer->records, answer->count * answer->size);
+}
+
+static void export_answers(IbsRows *rows)
+{
+    const IbsMap *answers = &rows->model->sa_answers;
+    for (size_t i = 0; i < answers->capacity; i++) {
+        if (answers->entries[i].value)
+            export_answer(rows, answers->entries[i].value);
+    }
+    if (rows->model->sa_knowledge != IBS_UNASKED)
+        export_answer(rows, &(IbsRecords){.question.kind = IBS_QUESTION_COUNT,
+                                          .outcome = rows->model->sa_knowledge});
+}
+
+static void import_answer(IbsRows *rows)
+{
+    IbsQuestion question = {.kind = ibs_take_choice(rows, "question", questions)};
+    question.first = (uint16_t)ibs_take_number(rows, "first", UINT16_MAX);
+    question.second = (uint16_t)ibs_take_number(rows, "second", UINT16_MAX);
+    const IbsKnowledge outcome = ibs_take_outcome(rows);
+    const size_t size = (size_t)ibs_take_number(rows, "record_size", UINT16_MAX);
+    size_t length;
+    const uint8_t *records = ibs_take_bytes(rows, &length);
+    if (question.kind == IBS_QUESTION_COUNT) {
+        if (ibs_require(rows, outcome != IBS_KNOWN, "the SA's failure is no failure"))
+            rows->model->sa_knowledge = outcome;
+    } else if (ibs_require(rows,
+                           size && size == ibs_record_size(question.kind) && length % size == 0,
+                           "the SA's records have the wrong length") &&
+               size) {
+        rows->model->is_exhausted |=
+            !ibs_keep_answer(rows->model, question, outcome, records, length / size, size);
+    }
+}
+
+const IbsSection ibs_sa_section = {"sa", export_answers, import_answer, 6, NULL};

@@ -1,0 +1,156 @@
+# ibscope snapshot: saves a fabric in one file, for any command's --from.
+
+::ibscope::Use cli connect files formats/snapshot formats/snapshot-capture label packages report/json text
+
+namespace eval ::ibscope::commands::snapshot {
+    namespace path {::ibscope ::ibscope::formats::snapshot}
+
+    # How many of a part's failures are worded. The file has them all.
+    variable worded 5
+
+    proc Main {options arguments} {
+        if {[llength $arguments] != 1 || [lindex $arguments 0] in {"" -}} {
+            options::refuse "name one file to write, such as monday.ibsnap"
+        }
+        set path [file join . [lindex $arguments 0]]
+        set path [regsub {^\./(?!~)} $path ""]
+        dict set options skip [Skipped $options]
+        RequireTarget $path $options
+        set fab [connect::fabric $options]
+        set origin [expr {[$fab session] eq "" ? {} : [dict create taken [clock microseconds]]}]
+        set found [$fab discover]
+        set failures [dict create topology [concat [dict get $found silent] [dict get $found unread]]]
+        foreach name [capture::names] {
+            if {[$fab session] ne "" && $name ni [dict get $options skip]} {
+                dict set failures $name [capture::part $fab $name $options]
+            }
+        }
+        if {[llength [concat {*}[dict values $failures]]]} {
+            dict set origin partial 1
+        }
+        dict set origin parts [Parts $fab $failures [dict get $options skip]]
+        set origin [formats::snapshot::write $fab $path $origin [capture::holdings [dict get $options skip]]]
+        Report [dict merge $origin [dict filter $found key nodes links] \
+            [dict create file $path bytes [file size $path] findings [Findings $fab $failures]]] $options
+        dict get $origin partial
+    }
+
+    proc Skipped {options} {
+        set names [split [join [dict get [dict merge {skip {}} $options] skip] ,] ,]
+        lmap name $names {options::convert --skip [list choice {*}[capture::names]] [string trim $name]}
+    }
+
+    # A capture may take minutes, so what would stop the writing is found first.
+    proc RequireTarget {path options} {
+        foreach input [Inputs $options] {
+            if {[Identity $path] ne "" && [Identity $input] eq [Identity $path]} {
+                options::refuse "$path is also an input, and would be overwritten: name another file"
+            }
+        }
+        if {[file exists $path] && [file type $path] ne "directory" && ![file isfile $path]} {
+            throw [list IBSCOPE FILE WRITE $path] "cannot write $path: it is not a regular file"
+        }
+        packages::require sqlite3
+        try {
+            files::replace $path temporary {
+                close [open $temporary {WRONLY CREAT EXCL}]
+                throw WRITABLE ""
+            }
+        } trap WRITABLE {} {}
+    }
+
+    # A snapshot in a directory of dumps is read with them, so it counts too.
+    proc Inputs {options} {
+        set inputs [dict values [dict filter $options key name-map]]
+        foreach source [dict get [dict merge {from {}} $options] from] {
+            if {$source eq "-"} {
+                lappend inputs /dev/stdin
+            } else {
+                lappend inputs $source {*}[glob -nocomplain -types f -directory [file join . $source] *]
+            }
+        }
+        return $inputs
+    }
+
+    proc Identity {path} {
+        if {![catch {file stat [file join . $path] status}]} {
+            list $status(dev) $status(ino)
+        }
+    }
+
+    # A conversion keeps what the first snapshot said of its parts.
+    proc Parts {fab failures skipped} {
+        set parts [dict get [dict merge {parts {}} [$fab origin]] parts]
+        dict for {name list} $failures {
+            dict set parts $name [dict create status [expr {[llength $list] ? "partial" : "complete"}] \
+                failures [llength $list]]
+        }
+        foreach name $skipped {
+            dict set parts $name {status skipped failures 0}
+        }
+        return $parts
+    }
+
+    proc Findings {fab failures} {
+        variable worded
+        set findings [lmap warning [$fab warnings] {
+            dict with warning {}
+            dict create severity warning check input code $code ports [list $port] \
+                message "$file: [label::port $port]: $message[More $further]"
+        }]
+        dict for {name list} $failures {
+            set index 0
+            foreach failure [lrange $list 0 $worded-1] {
+                set further [expr {[incr index] == $worded ? [llength $list] - $worded : 0}]
+                lappend findings [dict create severity warning check snapshot code not-captured \
+                    message "$name: [dict get $failure message][More $further]" \
+                    ports [dict values [dict filter $failure key port]]]
+            }
+        }
+        return $findings
+    }
+
+    proc More {count} {
+        expr {$count ? " (and $count more)" : ""}
+    }
+
+    proc Report {report options} {
+        if {[dict get $options json]} {
+            puts [json::document snapshot {
+                file string bytes number taken number source string partial boolean nodes number links number
+                parts {map {object {status string failures number}}}
+            } $report]
+            return
+        }
+        dict with report {}
+        foreach finding $findings {
+            puts stderr "warning: [text::printable [dict get $finding message]]"
+        }
+        set line "Wrote $file: [text::count $nodes node], [text::count $links link], $bytes bytes."
+        foreach {status words} {skipped Skipped partial "PARTIAL, with gaps in"} {
+            set names [dict keys [dict filter $parts script {- part} {expr {[dict get $part status] eq $status}}]]
+            if {[llength $names]} {
+                append line " $words: [join $names {, }]."
+            }
+        }
+        puts [text::printable $line]
+    }
+
+    cli::define snapshot -main Main \
+        -summary "Save the fabric in one file, which any command reads with --from." \
+        -usage {[OPTIONS] FILE} \
+        -options [dict merge [dict create skip [list flags --skip value PARTS repeat 1 \
+            help "Leave these out: [join [capture::names] {, }]."]] {
+            interval {flags --interval value SECONDS type seconds default 1
+                      help "The time between the two samples of the counters."}
+        } [connect::options from json session]] \
+        -notes {
+            The capture only reads, and the file holds no M_Key or SM_Key. sl2vl is by far
+            the largest part: an SMP for each input port of each linked switch port, 1,332
+            for a full 36-port switch. On a fabric that is struggling, use --skip sl2vl.
+
+            Exit codes: 0 written; 1 written, but partial; 2 bad usage; 3 the local port
+            does not answer; 4 no usable device; 5 a file cannot be used; 6 a Tcl package
+            is missing.
+        }
+}

@@ -1,0 +1,139 @@
+# Snapshots: all that a fabric knows, in one SQLite file. doc/formats.md has the schema.
+# A loaded fabric's "origin" method returns a dict:
+#
+#   taken    microseconds since 1970     version  of the ibscope that took it
+#   source   live or files               partial  1 if something that was asked for is missing
+#   parts    for each part, a dict of its status and its number of failures
+
+::ibscope::Use formats/sqlite
+
+namespace eval ::ibscope::formats::snapshot {
+    namespace path ::ibscope::formats
+
+    # These columns are format 1. After the first two, each table is a section of the fabric's
+    # export and import methods, in the order in which they must be imported.
+    variable format {
+        title snapshot
+        id 0x4942534e
+        version 1
+        tables {
+            snapshot {taken number version text source text partial number}
+            parts {name text status text failures number}
+            nodes {
+                id number guid raw type raw port_count number description raw? described number
+                chassis raw? local_port number? pma_capabilities number?
+                description_outcome raw? switch_info_outcome raw? pma_outcome raw?
+                system_guid raw? vendor_id number? device_id number? revision number?
+                partition_cap number? lft_cap number? lft_top number? mft_cap number? mft_top number?
+                enforcement_cap number? enhanced_port0 number?
+            }
+            ports {
+                node_id number port number label raw? port_info blob? vendor_speeds blob?
+                port_info_outcome raw? vendor_info_outcome raw? neighbour_outcome raw? lid_outcome raw?
+                guid raw? lid number? lmc number? sm_lid number? subnet_prefix raw?
+                capabilities number? capabilities2 number? state raw? physical_state raw?
+                width raw? widths_supported raw? widths_enabled raw?
+                speed raw? speeds_supported raw? speeds_enabled raw?
+                mtu number? mtu_cap number? vls number? vl_cap number?
+                vlarb_low_cap number? vlarb_high_cap number? enforces_inbound number? enforces_outbound number?
+            }
+            links {from_node number from_port number to_node number to_port number}
+            routes {node_id number via_node number via_port number}
+            names {guid raw name raw}
+            warnings {node_id number port number code raw file raw? message raw? further number}
+            tables {node_id number port number name raw outcomes raw data blob}
+            sweeps {node_id number port number outcome raw?}
+            readings {
+                node_id number port number latest number basic_time number? extended_time number?
+                wide number stale number
+                SymbolErrorCounter number? LinkErrorRecoveryCounter number? LinkDownedCounter number?
+                PortRcvErrors number? PortRcvRemotePhysicalErrors number? PortRcvSwitchRelayErrors number?
+                PortXmitDiscards number? PortXmitConstraintErrors number? PortRcvConstraintErrors number?
+                LocalLinkIntegrityErrors number? ExcessiveBufferOverrunErrors number? VL15Dropped number?
+                QP1Dropped number? PortXmitWait number? PortXmitData number? PortRcvData number?
+                PortXmitPkts number? PortRcvPkts number? PortUnicastXmitPkts number? PortUnicastRcvPkts number?
+                PortMulticastXmitPkts number? PortMulticastRcvPkts number?
+            }
+            sa {question raw first number second number outcome raw? record_size number records blob?}
+        }
+        views {
+            CREATE VIEW cables AS
+            SELECT a.description AS from_description, from_port, b.description AS to_description, to_port, width, speed
+            FROM links JOIN nodes a ON a.id = from_node JOIN nodes b ON b.id = to_node
+            JOIN ports ON node_id = from_node AND port = from_port
+        }
+    }
+
+    # Replaces PATH by what the fabric has fetched so far, discovering it first if need be. ORIGIN
+    # overrides members of the origin. WITHOUT names sections, and kinds of table, to leave out.
+    # Returns the origin that was stored.
+    proc write {fab path {origin {}} {without {}}} {
+        variable format
+        set isComplete [dict get [$fab discover] complete]
+        set source [expr {[$fab session] eq "" ? "files" : "live"}]
+        set origin [dict merge [dict create taken [clock microseconds] version [package present ibscope] \
+            source $source partial 0 parts {}] [$fab origin] $origin]
+        if {!$isComplete} {
+            dict set origin partial 1
+        }
+        set contents [dict map {section columns} [Sections] {
+            if {$section in $without} list else {$fab export $section [dict keys $columns]}
+        }]
+        dict set contents tables [TablesWithout $without [dict get $contents tables]]
+        dict set contents snapshot [lmap key {taken version source partial} {dict get $origin $key}]
+        dict set contents parts [concat {*}[lmap {name part} [dict get $origin parts] {
+            list $name [dict get $part status] [dict get $part failures]
+        }]]
+        sqlite::write $path $format $contents
+        return $origin
+    }
+
+    # Fills an empty fabric from the snapshot at PATH, which messages call NAME.
+    proc read {fab path name} {
+        variable format
+        set contents [sqlite::read $path $format $name]
+        set origin [Origin $contents $name]
+        try {
+            dict for {section columns} [Sections] {
+                $fab import $section [dict keys $columns] [dict get $contents $section]
+                dict unset contents $section
+            }
+        } trap {IBSCOPE OCCUPIED} {} {
+            throw [list IBSCOPE FILE FORMAT $name] \
+                "$name is a snapshot of a whole fabric, and cannot be added to another; ibscope diff compares two"
+        } trap {IBSCOPE ARGUMENT} {cause} {
+            sqlite::damaged $name $cause
+        }
+        $fab origin $origin
+        return
+    }
+
+    proc Sections {} {
+        variable format
+        dict remove [dict get $format tables] snapshot parts
+    }
+
+    proc TablesWithout {kinds rows} {
+        set kept {}
+        foreach {node port name outcomes data} $rows {
+            if {$name ni $kinds} {
+                lappend kept $node $port $name $outcomes $data
+            }
+        }
+        return $kept
+    }
+
+    proc Origin {contents name} {
+        lassign [dict get $contents snapshot] taken version source partial
+        # The limit is the year 9999, beyond which "clock format" fails.
+        if {[llength [dict get $contents snapshot]] != 4 || $taken >= 253402214400000000 || $partial > 1
+                || $source ni {live files}} {
+            sqlite::damaged $name "it does not describe one capture"
+        }
+        set parts {}
+        foreach {part status failures} [dict get $contents parts] {
+            dict set parts $part [dict create status $status failures $failures]
+        }
+        dict create taken $taken version $version source $source partial $partial parts $parts
+    }
+}
