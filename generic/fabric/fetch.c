@@ -82,6 +82,7 @@ static const struct {
     [IBS_PIECE_SL2VL] = {IBS_SL2VL_TABLE, TO_NODE, keep_block, false},
     [IBS_PIECE_VLARB] = {IBS_VLARB_TABLE, TO_NODE, keep_block, false},
     [IBS_PIECE_SM_INFO] = {IBS_SM_INFO, TO_NODE, keep_block, false},
+    [IBS_PIECE_PORT_COUNTERS] = {IBS_PORT_COUNTERS, TO_LID, keep_block, false},
 };
 
 static const struct {

@@ -51,6 +51,7 @@ typedef enum {
     IBS_PIECE_SL2VL, /* of an output port; a block for each input port */
     IBS_PIECE_VLARB,
     IBS_PIECE_SM_INFO,
+    IBS_PIECE_PORT_COUNTERS, /* one answer, whole; a sweep prefers the 64-bit set */
     IBS_PIECE_COUNT,
     IBS_FIRST_TABLE = IBS_PIECE_LFT,
     IBS_TABLE_COUNT = IBS_PIECE_COUNT - IBS_FIRST_TABLE,

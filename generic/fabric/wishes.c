@@ -163,3 +163,12 @@ IbsKnowledge ibs_wish_sm_info(IbsFabric *fabric, IbsPort *port)
     return want_blocks(fabric, end, IBS_PIECE_SM_INFO,
                        ibs_port_fact(end, IBS_CAPABILITIES) & IS_SM ? 1 : 0);
 }
+
+IbsKnowledge ibs_wish_port_counters(IbsFabric *fabric, IbsPort *port)
+{
+    /* As in a sweep, only proof that the LID is another's stops the reading. */
+    const IbsKnowledge owner = ibs_wish_lid_owner(fabric, port);
+    if (owner == IBS_PENDING || owner == IBS_WRONG_NODE)
+        return owner;
+    return ibs_want(fabric, port, IBS_PIECE_PORT_COUNTERS, 0);
+}

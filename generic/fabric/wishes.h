@@ -18,6 +18,7 @@ IbsWisher ibs_wish_pkeys;
 IbsWisher ibs_wish_sl2vl;
 IbsWisher ibs_wish_vlarb;
 IbsWisher ibs_wish_sm_info;
+IbsWisher ibs_wish_port_counters;
 
 /* The lengths of tables, once the facts are known. */
 uint32_t ibs_lft_length(const IbsNode *node);

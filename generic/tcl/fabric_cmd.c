@@ -1,5 +1,8 @@
 #include "tcl/fabric_cmd.h"
 
+#include <stdlib.h>
+
+#include "fabric/names.h"
 #include "fabric/wishes.h"
 #include "tcl/fabric_values.h"
 
@@ -83,8 +86,22 @@ static Tcl_Obj *fabric_session(void *self, const IbsArgs *args, IbsError *error)
 
 static Tcl_Obj *fabric_names(void *self, const IbsArgs *args, IbsError *error)
 {
-    IbsFabric *model = ((IbsFabricObject *)self)->model;
-    return ibs_apply_names(args->state, args->words[0], model, error) ? Tcl_NewObj() : NULL;
+    IbsFabricObject *fabric = self;
+    IbsFabric *model = fabric->model;
+    IbsMap stored = {0};
+    if (fabric->has_stored_names) {
+        stored = model->mapped_names;
+        model->mapped_names = (IbsMap){0};
+    }
+    bool is_done = ibs_apply_names(args->state, args->words[0], model, error);
+    fabric->has_stored_names &= model->mapped_names.count == 0;
+    for (size_t i = 0; i < stored.capacity; i++) {
+        const IbsMapEntry *entry = &stored.entries[i];
+        if (entry->value && !ibs_map_name(model, entry->key, entry->value))
+            is_done = ibs_fail_memory(error);
+    }
+    ibs_map_clear(&stored, free);
+    return is_done ? Tcl_NewObj() : NULL;
 }
 
 static Tcl_Obj *fabric_retry(void *self, const IbsArgs *args, IbsError *error)
@@ -104,13 +121,9 @@ static const IbsCommandMethod object_methods[] = {
 
 static int fabric_object(ClientData self, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
 {
-    static const IbsCommandMethod *const tables[] = {ibs_topology_methods,
-                                                     ibs_table_methods,
-                                                     ibs_counter_methods,
-                                                     ibs_file_methods,
-                                                     ibs_store_methods,
-                                                     object_methods,
-                                                     NULL};
+    static const IbsCommandMethod *const tables[] = {
+        ibs_topology_methods, ibs_table_methods, ibs_counter_methods, ibs_file_methods,
+        ibs_store_methods,    ibs_agent_methods, object_methods,      NULL};
     IbsFabricObject *fabric = self;
     fabric->references++;
     const int status =

@@ -12,13 +12,14 @@ typedef struct {
     IbsSession *session; /* NULL if it comes from files */
     size_t announced_nodes, announced_links;
     bool is_announcing;
-    Tcl_Obj *origin; /* what a snapshot says of its capture; else NULL */
+    bool has_stored_names; /* from a snapshot; they yield to the next map */
+    Tcl_Obj *origin;       /* what a snapshot says of its capture; else NULL */
 } IbsFabricObject;
 
 Tcl_ObjCmdProc ibs_fabric_command;
 
 extern const IbsCommandMethod ibs_topology_methods[], ibs_table_methods[], ibs_counter_methods[],
-    ibs_file_methods[], ibs_store_methods[];
+    ibs_file_methods[], ibs_store_methods[], ibs_agent_methods[];
 
 /* The subcommands `fabric formats` and `fabric recognize`. */
 IbsMethodProc ibs_fabric_formats, ibs_fabric_recognize;

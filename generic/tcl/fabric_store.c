@@ -191,6 +191,7 @@ static Tcl_Obj *fabric_import(void *self, const IbsArgs *args, IbsError *error)
         ibs_fail(error, "OCCUPIED", "the fabric has nodes already");
         return NULL;
     }
+    ((IbsFabricObject *)self)->has_stored_names |= section == &ibs_name_section;
     const size_t width = section->width + rows.member_count;
     if (!ibs_require(&rows, (size_t)values.count % width == 0, "the last row is short"))
         return NULL;

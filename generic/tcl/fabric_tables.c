@@ -10,7 +10,7 @@
 
 enum { SL_COUNT = 16, PKEY_BASE = 0x7fff };
 
-typedef enum { FACTS, LID_OWNER, LFT, MFT, PKEYS, SL2VL, VLARB, SM_INFO } Subject;
+typedef enum { FACTS, LID_OWNER, LFT, MFT, PKEYS, SL2VL, VLARB, SM_INFO, PORT_COUNTERS } Subject;
 
 static const struct {
     const char *name;
@@ -26,6 +26,7 @@ static const struct {
     [SL2VL] = {"sl2vl", ibs_wish_sl2vl, "the SL-to-VL table", false},
     [VLARB] = {"vlarb", ibs_wish_vlarb, "the VL arbitration table", false},
     [SM_INFO] = {"sminfo", ibs_wish_sm_info, "SMInfo", true},
+    [PORT_COUNTERS] = {"portcounters", ibs_wish_port_counters, "PortCounters", false},
     {0},
 };
 

@@ -14,9 +14,13 @@ static const struct {
     IbsPiece piece;
     size_t most_blocks;
 } kinds[] = {
-    {"lft", IBS_PIECE_LFT, 1024},     {"mft", IBS_PIECE_MFT, 8192},
-    {"pkeys", IBS_PIECE_PKEYS, 2048}, {"sl2vl", IBS_PIECE_SL2VL, IBS_MAX_PORTS + 1},
-    {"vlarb", IBS_PIECE_VLARB, 4},    {"sminfo", IBS_PIECE_SM_INFO, 1},
+    {"lft", IBS_PIECE_LFT, 1024},
+    {"mft", IBS_PIECE_MFT, 8192},
+    {"pkeys", IBS_PIECE_PKEYS, 2048},
+    {"sl2vl", IBS_PIECE_SL2VL, IBS_MAX_PORTS + 1},
+    {"vlarb", IBS_PIECE_VLARB, 4},
+    {"sminfo", IBS_PIECE_SM_INFO, 1},
+    {"portcounters", IBS_PIECE_PORT_COUNTERS, 1},
 };
 
 static const char letters[IBS_NO_ANSWER + 1] = {

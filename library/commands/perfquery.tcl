@@ -8,6 +8,9 @@ namespace eval ::ibscope::commands::perfquery {
     proc Main {options arguments} {
         set request [request::parse $options $arguments]
         Hint $options $request
+        if {[dict exists $options from] && [llength [dict get $options from]]} {
+            return [FromFiles $request $options]
+        }
         set ib [live::open [request::configured $options]]
         try {
             set target [live::target $ib $request $options]
@@ -26,6 +29,16 @@ namespace eval ::ibscope::commands::perfquery {
         } finally {
             live::close $ib $options
         }
+    }
+
+    proc FromFiles {request options} {
+        Use perfquery/saved
+        try {
+            query::run [saved::target $request $options] $request $options
+        } trap {POSIX EPIPE} {} {
+            # The reader has seen enough.
+        }
+        return 0
     }
 
     # Only a person sees this: a script's stderr stays as it was.
@@ -55,7 +68,7 @@ namespace eval ::ibscope::commands::perfquery {
             reset-only {flags {-R --Reset_only} help "Clear the counters without printing them."}
             interval   {flags --interval value SECONDS type seconds help "Print rates, this far apart."}
             count      {flags --count value N type {integer 1 1000000000} help "Stop after this many intervals."}
-        } [request::attributeOptions] [connect::options json name-map ca retries] {
+        } [request::attributeOptions] [connect::options from json name-map ca retries] {
             port    {flags {-P --Port} value N type {integer 0 254} help "The local port."}
             lid     {flags {-L --Lid} help "A number is a LID. This is the default."}
             guid    {flags {-G --Guid} help "The address is a port GUID, which the SA resolves."}

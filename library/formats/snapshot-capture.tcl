@@ -1,11 +1,15 @@
 # Fetches from a live fabric all that a snapshot holds. Nothing here sends a Set.
 
+::ibscope::Use links
+
 namespace eval ::ibscope::formats::snapshot::capture {
+    namespace path ::ibscope
+
     # In the order of capture. Each part has the command that fetches it, which gets the fabric and
     # the options and returns the failures; and the sections and kinds of table that it fills.
     # The counters come first, so that they do not count the capture's own packets as drops.
     variable parts {
-        counters {fetch Counters         holds {sweeps readings port-counters}}
+        counters {fetch Counters         holds {sweeps readings portcounters}}
         lft      {fetch {Subject lft}    holds lft}
         mft      {fetch {Subject mft}    holds mft}
         pkeys    {fetch {Subject pkeys}  holds pkeys}
@@ -43,20 +47,30 @@ namespace eval ::ibscope::formats::snapshot::capture {
 
     # A switch's port without a link is read too: its counters may tell why it has none.
     proc Counters {fab options} {
-        set ports [lmap port [$fab ports] {
-            if {[dict get $port port] == 0 && ![HasEnhancedPort0 $fab $port]} continue
-            set port
-        }]
+        set ports [$fab ports]
         # With a duplicate LID, another node's counters would be taken for these.
         $fab fetch lid-owner
         $fab sweep $ports
         after [expr {round([dict get $options interval] * 1000)}]
-        $fab sweep $ports
+        set failures [$fab sweep $ports]
+        set missed {}
+        foreach failure $failures {
+            dict set missed [links::key [dict get $failure port]] {}
+        }
+        # perfquery prints the 32-bit set, which a sweep passes over where there is a wider one.
+        lappend failures {*}[$fab fetch portcounters [lmap port $ports {
+            if {[dict exists $missed [links::key $port]]} continue
+            set port
+        }]]
+        lmap failure $failures {
+            if {[IsBasePort0 $fab [dict get $failure port]]} continue
+            set failure
+        }
     }
 
-    proc HasEnhancedPort0 {fab port} {
-        set node [$fab node $port]
-        expr {[dict exists $node enhanced_port0] && [dict get $node enhanced_port0]}
+    # Such a port need not have counters.
+    proc IsBasePort0 {fab port} {
+        expr {[dict get $port port] == 0 && ![dict get [dict merge {enhanced_port0 0} [$fab node $port]] enhanced_port0]}
     }
 
     proc Groups {fab options} {

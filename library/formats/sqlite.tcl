@@ -19,7 +19,8 @@ namespace eval ::ibscope::formats::sqlite {
     variable types {
         number {
             declare ""
-            store {CASE WHEN CAST(CAST(% AS INTEGER) AS TEXT) = CAST(% AS TEXT) THEN CAST(% AS INTEGER)
+            store {CASE WHEN typeof(%) = 'integer' THEN %
+                WHEN CAST(CAST(% AS INTEGER) AS TEXT) = CAST(% AS TEXT) THEN CAST(% AS INTEGER)
                 WHEN length(%) = 19 THEN '0' || % ELSE % END}
             fetch {CASE typeof(%) WHEN 'text' THEN ltrim(%, '0') ELSE % END}
             valid {CASE typeof(%) WHEN 'integer' THEN % >= 0
@@ -180,7 +181,7 @@ namespace eval ::ibscope::formats::sqlite {
     proc Sql {purpose type value} {
         variable types
         set sql [dict get $types [string trimright $type ?] $purpose]
-        set optional {store {CASE WHEN length(%) THEN %s END} valid {(% IS NULL OR %s)}}
+        set optional {store {CASE WHEN typeof(%) = 'integer' OR length(%) THEN %s END} valid {(% IS NULL OR %s)}}
         if {[string index $type end] eq "?" && [dict exists $optional $purpose]} {
             set sql [string map [list %s $sql] [dict get $optional $purpose]]
         }

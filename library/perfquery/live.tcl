@@ -71,7 +71,7 @@ namespace eval ::ibscope::perfquery::live {
     proc Local {ib} {
         set port [dict get [$ib local] port]
         set lid [dict get [$ib smp get PortInfo dr: -port $port] LID]
-        dict create lid [Assigned $lid "the local port"] port $port pinned 1
+        dict create lid [assigned $lid "the local port"] port $port pinned 1
     }
 
     proc ByLid {ib lid options} {
@@ -92,12 +92,18 @@ namespace eval ::ibscope::perfquery::live {
         set fab [::ibscope::fabric live $ib]
         set port [$fab port $name]
         set lid [expr {[dict exists $port lid] ? [dict get $port lid] : 0}]
-        set pinned [expr {[regexp {/(\w+)\s*$} $name -> suffix] && [options::number $suffix] eq [dict get $port port]}]
+        set pinned [isPinned $name $port]
         dict merge [dict filter $port key name port guid] \
-            [dict create lid [Assigned $lid $name] pinned $pinned found [list $fab $port]]
+            [dict create lid [assigned $lid $name] pinned $pinned found [list $fab $port]]
     }
 
-    proc Assigned {lid owner} {
+    # Returns whether a name such as leaf01/3 itself chose the port that it led to.
+    proc isPinned {name port} {
+        expr {[regexp {/(\w+)\s*$} $name -> suffix] && [options::number $suffix] eq [dict get $port port]}
+    }
+
+    # Returns the LID, unless it is 0.
+    proc assigned {lid owner} {
         if {$lid == 0} {
             throw {IBSCOPE SM ABSENT} "$owner has no LID, and counters are read by LID: check the subnet manager"
         }

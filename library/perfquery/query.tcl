@@ -24,7 +24,7 @@ namespace eval ::ibscope::perfquery::query {
             throw {*}$failure
         }
         if {[dict get $job prints]} {
-            Print $job [expr {[dict get $job sums] ? [list 255 [Sum $job $blocks]] : $blocks}] $options
+            Print $job [expr {[dict get $job sums] ? [list 255 [sum [dict get $job attribute] $blocks]] : $blocks}] $options
         }
         if {$failure ne ""} {
             throw {*}$failure
@@ -115,10 +115,11 @@ namespace eval ::ibscope::perfquery::query {
             "LID [dict get $job lid] has no port $port: its last is [lindex $all end]"
     }
 
-    proc Sum {job blocks} {
+    # Returns the sum of some ports' fields, each stopping at its largest value as a device's does.
+    proc sum {attribute blocks} {
         variable selectors
         set sum [dict replace [lindex $blocks end] PortSelect 255]
-        dict for {name bits} [dict remove [codec fields [dict get $job attribute]] {*}$selectors] {
+        dict for {name bits} [dict remove [codec fields $attribute] {*}$selectors] {
             set total [tcl::mathop::+ {*}[lmap {port fields} $blocks {dict get $fields $name}]]
             dict set sum $name [expr {min($total, 2**$bits - 1)}]
         }

@@ -1,0 +1,44 @@
+/* A fabric's methods for what a performance agent says besides the counters that are swept. */
+#include "fabric/counters.h"
+#include "fabric/wishes.h"
+#include "tcl/codec_cmd.h"
+#include "tcl/fabric_values.h"
+
+static IbsKnowledge wish_capabilities(IbsFabric *model, IbsPort *port)
+{
+    const IbsKnowledge outcome = ibs_want(model, port, IBS_PIECE_PM_CAPS, 0);
+    /* An agent that was never asked has no LID, or another node's; the sweep knows which. */
+    const IbsKnowledge swept = ibs_sweep_outcome(port);
+    return outcome == IBS_UNASKED && swept != IBS_KNOWN ? swept : outcome;
+}
+
+static Tcl_Obj *fabric_pmacaps(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsPort *port =
+        ibs_get_port_with(self, args->words[0], wish_capabilities, "ClassPortInfo", error);
+    if (!port)
+        return NULL;
+    Tcl_Obj *masks[] = {ibs_unsigned_obj(port->node->pm_caps & UINT16_MAX),
+                        ibs_unsigned_obj(port->node->pm_caps >> 16)};
+    return Tcl_NewListObj(2, masks);
+}
+
+static Tcl_Obj *fabric_portcounters(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsFabricObject *fabric = self;
+    const IbsPort *port =
+        ibs_get_port_with(fabric, args->words[0], ibs_wish_port_counters, "PortCounters", error);
+    if (!port)
+        return NULL;
+    const uint8_t *data = ibs_block(port, IBS_PIECE_PORT_COUNTERS, 0);
+    if (data && ibs_get32(data, IB_PC_PORT_SELECT_F) == port->number)
+        return ibs_attribute_obj(args->state, &ibs_attributes[IBS_PORT_COUNTERS], data);
+    ibs_fail_unknown(fabric->model, port, "PortCounters", IBS_BAD_ANSWER, error);
+    return NULL;
+}
+
+const IbsCommandMethod ibs_agent_methods[] = {
+    {"pmacaps", fabric_pmacaps, 1, 1, "port"},
+    {"portcounters", fabric_portcounters, 1, 1, "port"},
+    {0},
+};
