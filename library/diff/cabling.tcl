@@ -12,7 +12,7 @@ namespace eval ::ibscope::diff::cabling {
         set kept {}
         set gone {}
         set seen {}
-        foreach cable [side::cables $old] {
+        foreach cable [dict get $old wiring] {
             lassign [lmap end $cable {match::across $pairs $end}] a b
             if {$a ne "" && $b ne "" && [side::far $new $a] eq $b} {
                 lappend kept $cable [list $a $b]
@@ -22,7 +22,7 @@ namespace eval ::ibscope::diff::cabling {
                 lappend gone $cable
             }
         }
-        set come [lmap cable [side::cables $new] {
+        set come [lmap cable [dict get $new wiring] {
             if {[dict exists $seen [lindex $cable 0]]} continue
             set cable
         }]

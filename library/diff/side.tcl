@@ -5,7 +5,7 @@
 #   parts    id -> one of its ports             nodes   node_id -> node
 #   cables   id -> port number -> the far end   ports   end -> port
 #   links    end -> link                        silent  end -> failure, if its neighbour is unknown
-#   unread   failures to read attributes
+#   wiring   each cable once, as its two ends   unread  failures to read attributes
 
 ::ibscope::Use links
 
@@ -15,7 +15,7 @@ namespace eval ::ibscope::diff::side {
     # Returns the side for a fabric, which is discovered if need be.
     proc index {name fab} {
         set summary [$fab discover]
-        foreach table {parts nodes cables ports links silent} {
+        foreach table {parts nodes cables ports links silent wiring} {
             set $table {}
         }
         foreach node [$fab nodes] {
@@ -28,6 +28,7 @@ namespace eval ::ibscope::diff::side {
         foreach link [$fab links] {
             set pair [links::ends $link]
             set ends [lmap port $pair {end $port}]
+            lappend wiring $ends
             foreach port $pair end $ends far [lreverse $ends] {
                 if {![dict exists $parts [lindex $end 0]]} {
                     dict set parts [lindex $end 0] $port
@@ -46,7 +47,7 @@ namespace eval ::ibscope::diff::side {
             }
         }
         dict create name $name fabric $fab parts $parts nodes $nodes cables $cables ports $ports \
-            links $links silent $silent unread [dict get $summary unread]
+            links $links silent $silent wiring $wiring unread [dict get $summary unread]
     }
 
     # Returns the end that a port is.
@@ -72,13 +73,6 @@ namespace eval ::ibscope::diff::side {
     proc far {side end} {
         if {[dict exists $side cables {*}$end]} {
             dict get $side cables {*}$end
-        }
-    }
-
-    # Returns each cable once, as a list of its two ends.
-    proc cables {side} {
-        lmap link [[dict get $side fabric] links] {
-            lmap port [links::ends $link] {end $port}
         }
     }
 
