@@ -12,7 +12,8 @@ namespace eval ::ibscope::load {
     }
 
     variable chunk [expr {32 * 1024 * 1024}]
-    variable largestStream [expr {16 * 1024 * 1024 * 1024}]
+    variable largestStream [expr {4 * 1024 * 1024 * 1024}]
+    variable largestExpansion 500
 
     # Returns a fabric. A path is a file, a directory of dumps, or - for standard input.
     proc fabric {args} {
@@ -37,7 +38,7 @@ namespace eval ::ibscope::load {
         set fab [::ibscope::fabric new]
         try {
             foreach format [concat [dict keys $binary] [::ibscope::fabric formats]] {
-                foreach source [lsort -unique -index 1 [lsearch -all -inline -exact -index 0 $sources $format]] {
+                foreach source [lsort -unique -index 2 [lsearch -all -inline -exact -index 0 $sources $format]] {
                     Read $fab {*}$source
                 }
             }
@@ -61,7 +62,11 @@ namespace eval ::ibscope::load {
             $reader $fab $path $name
         } elseif {$format eq "node-name-map"} {
             Use formats/namemap
-            $fab names [formats::namemap::read $path]
+            try {
+                $fab names [formats::namemap::read $path]
+            } trap {IBSCOPE FILE} {message details} {
+                throw [lreplace [dict get $details -errorcode] 3 3 $name] [string map [list $path $name] $message]
+            }
         } else {
             $fab read $format $path $name
         }
@@ -95,6 +100,11 @@ namespace eval ::ibscope::load {
         variable binary
         set cause [expr {[file size $path] ? "is in none of the formats that can be read:\
             [join [concat [dict keys $binary] [::ibscope::fabric formats]] {, }]" : "is empty"}]
+        if {[regexp {^(\xff\xfe|\xfe\xff)} [Head $path $name]]} {
+            set cause "is UTF-16 text; save it as UTF-8"
+        } elseif {[string first \0 [Head $path $name]] >= 0} {
+            append cause "; it holds NUL bytes, so it is binary or damaged"
+        }
         throw [list IBSCOPE FILE FORMAT $name] "$name $cause"
     }
 
@@ -102,13 +112,16 @@ namespace eval ::ibscope::load {
     proc Directory {directory} {
         set sources {}
         foreach path [lsort [glob -nocomplain -types f -directory $directory *]] {
-            if {[regexp {\.log(\.|$)} [file tail $path]]} continue
+            set isDump [regexp {\.(lst|fdbs|mcfdbs|dump|db_csv|ibnetdiscover)(\.gz)?$} $path]
+            if {!$isDump && [regexp {\.log([.-]|$)|^ibdiagnet2?\.} [file tail $path]]} continue
             try {
                 set format [Recognize $path $path]
             } trap {IBSCOPE FILE} {message details} {
-                if {![regexp {\.(lst|fdbs|mcfdbs|dump|db_csv|ibnetdiscover)(\.gz)?$} $path]} continue
+                if {!$isDump} continue
                 return -options $details $message
             }
+            # Many other files have a GUID and some words on each line.
+            if {$format eq "node-name-map" && ![string match -nocase *name* [file tail $path]]} continue
             if {$format ni {"" gzipped}} {
                 lappend sources [list $format $path $path]
             }
@@ -135,7 +148,13 @@ namespace eval ::ibscope::load {
                 return [expr {$isGzipped ? "gzipped" : $format}]
             }
         }
+        if {[regexp {^[^\n\0]*\r[^\n\0]+$} $head] && !$isGzipped} {
+            throw [list IBSCOPE FILE SYNTAX $name 1] "$name:1: the lines end in CR alone; convert them to LF"
+        }
         set format [::ibscope::fabric recognize $path $name]
+        if {$format eq "node-name-map" && $isGzipped} {
+            return gzipped
+        }
         # Without multicast groups OpenSM writes nothing at all, which no content can tell.
         expr {$format eq "" && [string trim $head] eq "" && [regexp {\.mcfdbs(\.gz)?$} $name] ? "mcfdbs" : $format}
     }
@@ -159,15 +178,19 @@ namespace eval ::ibscope::load {
 
     proc Spool {path name inflates spooledVar} {
         upvar 1 $spooledVar spooled
+        variable chunk
+        variable largestStream
+        variable largestExpansion
+        set limit [expr {$inflates ? min($largestStream, $chunk + $largestExpansion * [file size $path]) : $largestStream}]
         set copy [file tempfile temporary]
         lappend spooled $temporary
         try {
             fconfigure $copy -translation binary
             if {$path eq "-"} {
-                Copy stdin $copy $temporary $name
+                Copy stdin $copy $temporary $name $limit
             } else {
                 files::reading $path channel {
-                    Copy [expr {$inflates ? [zlib push gunzip $channel] : $channel}] $copy $temporary $name
+                    Copy [expr {$inflates ? [zlib push gunzip $channel] : $channel}] $copy $temporary $name $limit
                 }
             }
         } trap POSIX {message} - trap {TCL ZLIB} {message} {
@@ -178,20 +201,35 @@ namespace eval ::ibscope::load {
         return $temporary
     }
 
-    # A stream that is no fabric at all is refused after its first chunk.
-    proc Copy {channel copy temporary name} {
+    # A stream may be endless, so what has come is looked at each time that it has doubled.
+    proc Copy {channel copy temporary name limit} {
         variable chunk
-        variable largestStream
         fconfigure $channel -translation binary
-        chan copy $channel $copy -size $chunk
-        flush $copy
-        if {![eof $channel] && [Recognize $temporary $name] eq ""} {
-            Unrecognised $temporary $name
+        for {set size 0} {$size <= $limit} {} {
+            incr size [chan copy $channel $copy -size [expr {min(max($size, $chunk), $limit + 1 - $size)}]]
+            flush $copy
+            if {[eof $channel]} return
+            Screen $temporary $name
         }
-        chan copy $channel $copy -size $largestStream
-        flush $copy
-        if {![eof $channel]} {
-            throw [list IBSCOPE FILE LIMIT $name] "$name is larger than the limit of [expr {$largestStream >> 30}] GiB"
+        throw [list IBSCOPE FILE LIMIT $name] "$name is larger than the limit of [expr {$limit >> 20}] MiB\
+            for a stream, or for gzip data of its size"
+    }
+
+    proc Screen {path name} {
+        set format [Recognize $path $name]
+        if {$format eq ""} {
+            Unrecognised $path $name
+        } elseif {$format ni [::ibscope::fabric formats]} return
+        set fab [::ibscope::fabric new]
+        try {
+            $fab screen $path $name
+        } trap {IBSCOPE FILE SYNTAX} {message details} {
+            # The beginning of a gzip stream is bound to look cut off.
+            if {![string match \x1f\x8b* [Head $path $name]]} {
+                return -options $details $message
+            }
+        } finally {
+            $fab destroy
         }
     }
 }

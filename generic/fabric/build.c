@@ -8,7 +8,7 @@
 #include "fabric/names.h"
 #include "fabric/rate.h"
 
-enum { WORDED_WARNINGS = 5 };
+enum { WORDED_WARNINGS = 5, MAX_TWINS = 1000 };
 
 const char *ibs_next_record(IbsReader *reader)
 {
@@ -69,9 +69,17 @@ static IbsNode *add_node(IbsReader *reader, IbsNodeType type, uint64_t guid, uin
 
 IbsNode *ibs_build_twin(IbsReader *reader, IbsNodeType type, uint64_t guid, uint64_t port_count)
 {
-    const bool is_taken = ibs_node_find(reader->fabric, guid) != NULL;
+    size_t twins = 0;
+    for (const IbsNode *twin = ibs_node_find(reader->fabric, guid); twin; twin = twin->twin)
+        twins++;
+    if (twins >= MAX_TWINS) {
+        ibs_lines_exceed(&reader->lines, "one GUID is shared by more than", MAX_TWINS, "nodes");
+        return NULL;
+    }
     IbsNode *node = add_node(reader, type, guid, port_count);
-    if (node && is_taken)
+    if (node && guid == 0)
+        ibs_warn(reader, "zero-guid", node->ports, "its node has the GUID 0");
+    else if (node && twins)
         ibs_warn(reader, "duplicate-guid", node->ports,
                  "more than one node has the GUID 0x%016" PRIx64, guid);
     return node;
@@ -84,6 +92,15 @@ IbsNode *ibs_build_node(IbsReader *reader, IbsNodeType type, uint64_t guid, uint
             return node;
     }
     return ibs_build_twin(reader, type, guid, port_count);
+}
+
+IbsNode *ibs_build_described(IbsReader *reader, IbsNodeType type, uint64_t guid,
+                             uint64_t port_count)
+{
+    const IbsNode *namesake = ibs_node_find(reader->fabric, guid);
+    return namesake && namesake->id >= reader->older_nodes
+               ? ibs_build_twin(reader, type, guid, port_count)
+               : ibs_build_node(reader, type, guid, port_count);
 }
 
 IbsPort *ibs_build_port(IbsReader *reader, IbsNode *node, uint64_t number)
@@ -140,6 +157,8 @@ void ibs_build_rate(IbsReader *reader, IbsPort *port, const char *width, size_t 
 static bool fail_two_cables(IbsReader *reader, const IbsPort *port, const IbsPort *other)
 {
     IbsLines *lines = &reader->lines;
+    if (lines->has_failed)
+        return false;
     ibs_lines_fail(lines, "%s", "");
     ibs_error_append_port(reader->fabric, port, lines->error);
     ibs_error_append(lines->error, " is cabled to both ");
@@ -148,6 +167,8 @@ static bool fail_two_cables(IbsReader *reader, const IbsPort *port, const IbsPor
     ibs_error_append_port(reader->fabric, other, lines->error);
     if (reader->older_links)
         ibs_error_append(lines->error, "; to compare files from different times, use ibscope diff");
+    else
+        ibs_error_append(lines->error, "; the file is damaged, or two nodes share a GUID");
     return false;
 }
 
@@ -174,12 +195,30 @@ void ibs_warn_of_one_ended_links(IbsReader *reader)
     }
 }
 
+void ibs_warn_of_missing_tables(IbsReader *reader)
+{
+    /* Tables may come one to a file, so what was said after the last file is taken back. */
+    static const char code[] = "input-no-table";
+    IbsFabric *fabric = reader->fabric;
+    size_t kept = 0;
+    for (size_t i = 0; i < fabric->warning_count; i++) {
+        if (strcmp(fabric->warnings[i].code, code) != 0)
+            fabric->warnings[kept++] = fabric->warnings[i];
+    }
+    fabric->warning_count = kept;
+    for (size_t i = 0; i < fabric->node_count; i++) {
+        const IbsNode *node = fabric->nodes[i];
+        if (node->type == IBS_SWITCH && !ibs_block(node->ports, IBS_PIECE_LFT, 0))
+            ibs_warn(reader, code, node->ports, "its forwarding table is missing");
+    }
+}
+
 IbsNode *ibs_table_owner(IbsReader *reader, uint64_t guid)
 {
     IbsNode *node = ibs_node_find(reader->fabric, guid);
     if (node && node->type == IBS_SWITCH && !node->twin)
         return node;
-    const char *cause = "is not in the topology; give files that were saved together";
+    const char *cause = "is not in the topology; give whole files that were saved together";
     if (node && node->twin)
         cause = "shares its GUID with another node, so its table could be either's";
     else if (reader->fabric->node_count == 0)

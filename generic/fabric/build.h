@@ -34,6 +34,10 @@ IbsNode *ibs_build_node(IbsReader *reader, IbsNodeType type, uint64_t guid, uint
 /* Adds a node even if its GUID is taken, which is then a warning. */
 IbsNode *ibs_build_twin(IbsReader *reader, IbsNodeType type, uint64_t guid, uint64_t port_count);
 
+/* For a format that describes each node once: a GUID that this file has used is another node. */
+IbsNode *ibs_build_described(IbsReader *reader, IbsNodeType type, uint64_t guid,
+                             uint64_t port_count);
+
 /* NULL, after a failure, if the node has no such port. */
 IbsPort *ibs_build_port(IbsReader *reader, IbsNode *node, uint64_t number);
 
@@ -50,6 +54,9 @@ bool ibs_build_link(IbsReader *reader, IbsPort *from, IbsPort *to);
 
 /* For a format that lists each link from both ends: warns of those listed from one only. */
 void ibs_warn_of_one_ended_links(IbsReader *reader);
+
+/* Warns of the switches that no file so far has given a forwarding table. */
+void ibs_warn_of_missing_tables(IbsReader *reader);
 
 /* The switch whose table follows. NULL, after a failure, if the topology lacks it. */
 IbsNode *ibs_table_owner(IbsReader *reader, uint64_t guid);

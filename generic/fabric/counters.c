@@ -201,6 +201,22 @@ void ibs_sweep(IbsFabric *fabric, IbsPort *const *ports, size_t count)
     }
 }
 
+void ibs_enter_counter(IbsFabric *fabric, IbsPort *port, uint32_t counter, uint64_t value,
+                       bool is_wide)
+{
+    if (!port->counters)
+        port->counters = ibs_fabric_allocate(fabric, sizeof *port->counters);
+    IbsCounters *counters = port->counters;
+    if (!counters)
+        return;
+    is_wide |= value > ibs_all_ones(counter_table[counter].basic_bits);
+    counters->latest.values[counter] = value;
+    counters->latest.present |= 1U << counter;
+    counters->fresh |= 1U << counter;
+    counters->wide |= (uint32_t)is_wide << counter;
+    counters->outcome = IBS_KNOWN;
+}
+
 IbsKnowledge ibs_sweep_outcome(const IbsPort *port)
 {
     return port->counters ? port->counters->outcome : IBS_UNASKED;

@@ -49,6 +49,10 @@ uint32_t ibs_counter_bits(const IbsCounters *counters, uint32_t counter);
 /* Reads the ports' counters once, pipelined. With files it leaves the stored readings. */
 void ibs_sweep(IbsFabric *fabric, IbsPort *const *ports, size_t count);
 
+/* Enters one counter of a single reading from a file. */
+void ibs_enter_counter(IbsFabric *fabric, IbsPort *port, uint32_t counter, uint64_t value,
+                       bool is_wide);
+
 IbsKnowledge ibs_sweep_outcome(const IbsPort *port);
 IbsGrowth ibs_growth(const IbsPort *port, uint32_t counter);
 

@@ -9,6 +9,8 @@
 enum {
     BUFFER_SIZE = 4 * IBS_MAX_LINE,
     MAX_GIB = 16,
+    /* Lines other than rows of tables: enough for the largest fabric and its progress lines. */
+    MAX_HEADINGS = 5000000,
     /* Real dumps shrink about 50 times. Far more than that is not worth waiting for. */
     MAX_EXPANSION = 500,
     EXPANSION_ALLOWANCE = 16 << 20,
@@ -42,14 +44,17 @@ bool ibs_lines_fail(IbsLines *lines, const char *format, ...)
     if (lines->has_failed)
         return false; /* the first cause is the real one */
     lines->has_failed = true;
-    ibs_fail(lines->error, "FILE SYNTAX", "%s:%llu: %s", lines->name,
-             (unsigned long long)lines->number, cause);
-    lines->error->line = lines->number;
+    const uint64_t number = IBS_MAX(lines->number, 1U);
+    ibs_fail(lines->error, "FILE SYNTAX", "%s:%llu: %s", lines->name, (unsigned long long)number,
+             cause);
+    lines->error->line = number;
     return false;
 }
 
-static bool fail_limit(IbsLines *lines, const char *what, int limit, const char *unit)
+bool ibs_lines_exceed(IbsLines *lines, const char *what, int limit, const char *unit)
 {
+    if (lines->has_failed)
+        return false;
     ibs_lines_fail(lines, "%s the limit of %d %s", what, limit, unit);
     lines->error->kind = "FILE LIMIT";
     return false;
@@ -57,6 +62,10 @@ static bool fail_limit(IbsLines *lines, const char *what, int limit, const char 
 
 static bool refill(IbsLines *lines)
 {
+    if (lines->has_nul) {
+        lines->number++;
+        return ibs_lines_fail(lines, "the line holds a NUL byte, so the file is damaged");
+    }
     const size_t kept = (size_t)(lines->end - lines->next);
     memmove(lines->buffer, lines->next, kept);
     const int count = gzread(lines->file, lines->buffer + kept, (unsigned)(BUFFER_SIZE - kept));
@@ -71,14 +80,15 @@ static bool refill(IbsLines *lines)
     lines->end = lines->buffer + kept + count;
     lines->is_drained = count == 0;
     lines->bytes += (uint64_t)count;
-    if (memchr(lines->buffer + kept, '\0', (size_t)count))
-        return ibs_lines_fail(
-            lines, "the file holds NUL bytes after this line, so it is damaged, or not UTF-8 text");
+    char *nul = memchr(lines->buffer + kept, '\0', (size_t)count);
+    lines->has_nul = nul != NULL;
+    lines->end = nul ? nul : lines->end;
     if (lines->bytes >> 30 >= MAX_GIB)
-        return fail_limit(lines, "the text is larger than", MAX_GIB, "GiB");
+        return ibs_lines_exceed(lines, "the text is larger than", MAX_GIB, "GiB");
     if (lines->bytes > EXPANSION_ALLOWANCE &&
         lines->bytes / MAX_EXPANSION > (uint64_t)gzoffset(lines->file))
-        return fail_limit(lines, "the gzip data expands by more than", MAX_EXPANSION, "times");
+        return ibs_lines_exceed(lines, "the gzip data expands by more than", MAX_EXPANSION,
+                                "times");
     return true;
 }
 
@@ -111,13 +121,16 @@ char *ibs_lines_next(IbsLines *lines)
         char *end = memchr(line, '\n', (size_t)(lines->end - line));
         if ((end ? end : lines->end) - line > IBS_MAX_LINE) {
             lines->number++;
-            fail_limit(lines, "the line is longer than", IBS_MAX_LINE, "bytes");
+            ibs_lines_exceed(lines, "the line is longer than", IBS_MAX_LINE, "bytes");
         } else if (end || (lines->is_drained && line < lines->end)) {
             lines->number++;
             lines->is_unended = !end;
             lines->next = end ? end + 1 : lines->end;
             lines->current = trimmed(line, end ? end : lines->end);
-            return lines->current;
+            if (*line == '0' || ++lines->headings <= MAX_HEADINGS)
+                return lines->current;
+            ibs_lines_exceed(lines, "the file is longer than", MAX_HEADINGS,
+                             "lines, table rows apart");
         } else if (lines->is_drained || !refill(lines)) {
             break;
         }
@@ -125,19 +138,26 @@ char *ibs_lines_next(IbsLines *lines)
     return NULL;
 }
 
-/* "[root@host ~]# command", "user@host:~$ command" or "$ command". */
+static bool has_directory(const char *line, size_t length)
+{
+    const size_t colon = strcspn(line, ": ");
+    return colon < length && line[colon] == ':' && strchr("~/", line[colon + 1]);
+}
+
+/* "[root@host ~]# command", "user@host:~$ command", "host:~ # command" or "$ command". */
 static bool is_prompt(const char *line)
 {
     const size_t length = strcspn(line, "#$%>\"'{");
     return line[length] && strchr("#$%>", line[length]) &&
            (line[length + 1] == ' ' || !line[length + 1]) &&
            (length == 0 || memchr(line, '@', length) || line[length - 1] == ']' ||
-            line[length - 1] == '~');
+            line[length - 1] == '~' || has_directory(line, length));
 }
 
 bool ibs_is_noise(const char *line)
 {
-    static const char *const beginnings[] = {"#", "DR path ", "ibwarn:", "-I-", "-W-"};
+    static const char *const beginnings[] = {"#",   "DR path ", "ibwarn:", "-I-",
+                                             "-W-", "bash-",    "sh-"};
     for (size_t i = 0; i < IBS_COUNT(beginnings); i++) {
         if (strncmp(line, beginnings[i], strlen(beginnings[i])) == 0)
             return true;

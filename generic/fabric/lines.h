@@ -20,7 +20,8 @@ typedef struct {
     char *buffer, *next, *end;
     char *current;
     bool is_drained, is_unread;
-    uint64_t bytes;
+    bool has_nul; /* the text ends at a NUL byte */
+    uint64_t bytes, headings;
 } IbsLines;
 
 bool ibs_lines_open(IbsLines *lines, const char *path, const char *name, IbsError *error);
@@ -34,6 +35,9 @@ void ibs_lines_unread(IbsLines *lines);
 
 /* Fails with the name of the file and the number of the line. Returns false. */
 bool ibs_lines_fail(IbsLines *lines, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The same for a limit: "WHAT the limit of LIMIT UNIT". */
+bool ibs_lines_exceed(IbsLines *lines, const char *what, int limit, const char *unit);
 
 /* True for what terminals and tools mix into saved output: comments, prompts, progress, warnings.
  */

@@ -3,7 +3,7 @@
 #include <strings.h>
 
 /* Progress lines are one for each port, so they may run on; other text before a record may not. */
-enum { MAX_STRANGE_LINES = 200, MAX_LEADING_LINES = 4000000, SHORTEST_GUID = 9 };
+enum { MAX_STRANGE_LINES = 200, SHORTEST_GUID = 9 };
 
 static bool is_name_map(const char *line)
 {
@@ -15,10 +15,11 @@ static bool is_name_map(const char *line)
         return false;
     /* Other formats have only numbers after a GUID. */
     return strchr(" \t\",;", *cursor) &&
-           (strchr(cursor, '"') || cursor[strspn(cursor, " \t0123456789abcdefx")]);
+           (strchr(cursor, '"') || cursor[strspn(cursor, " \t,;0123456789abcdefx")]);
 }
 
 const IbsFileFormat ibs_file_formats[] = {
+    {"db_csv", ibs_is_db_csv, ibs_read_db_csv},
     {"ibnetdiscover", ibs_is_netdiscover, ibs_read_netdiscover},
     {"lst", ibs_is_lst, ibs_read_lst},
     {"ibnetdiscover-p", ibs_is_port_list, ibs_read_port_list},
@@ -42,13 +43,15 @@ static const IbsFileFormat *format_of(const char *line)
 static const IbsFileFormat *find_first_record(IbsLines *lines)
 {
     uint32_t strange = 0;
-    for (const char *line; strange < MAX_STRANGE_LINES && lines->number < MAX_LEADING_LINES &&
-                           (line = ibs_lines_next(lines));) {
+    for (const char *line; strange < MAX_STRANGE_LINES && (line = ibs_lines_next(lines));) {
         const IbsFileFormat *format = format_of(line);
         if (format) {
             ibs_lines_unread(lines);
             return format;
         }
+        /* The rows of OpenSM's path records would pass for those of a .fdbs. */
+        if (strstr(line, ", base LID "))
+            break;
         strange += !ibs_is_noise(line);
     }
     return NULL;
@@ -61,6 +64,17 @@ bool ibs_recognize_file(const char *path, const char *name, const IbsFileFormat 
     if (!ibs_lines_open(&lines, path, name, error))
         return false;
     *format = find_first_record(&lines);
+    ibs_lines_close(&lines);
+    return !lines.has_failed || lines.has_nul; /* a binary file is just in another format */
+}
+
+bool ibs_screen_file(const char *path, const char *name, IbsError *error)
+{
+    IbsLines lines;
+    if (!ibs_lines_open(&lines, path, name, error))
+        return false;
+    while (ibs_lines_next(&lines))
+        continue;
     ibs_lines_close(&lines);
     return !lines.has_failed;
 }
@@ -98,10 +112,15 @@ bool ibs_read_file(IbsFabric *fabric, const IbsFileFormat *format, const char *p
     if (found && found != format)
         ibs_lines_fail(&reader.lines, "this is a file of format %s, not %s", found->name,
                        format->name);
+    else if (!found && format->read != ibs_read_mcfdbs) /* which is empty without groups */
+        ibs_lines_fail(&reader.lines, "this is not a file of format %s", format->name);
     const bool is_read =
         !reader.lines.has_failed && format->read(&reader) && !reader.lines.has_failed;
     if (is_read)
         warn_of_unequal_ends(&reader);
+    if (is_read && fabric->link_count == 0 && fabric->node_count > reader.older_nodes)
+        ibs_warn(&reader, "input-incomplete", fabric->nodes[0]->ports,
+                 "the file lists no link at all, so it may be cut off");
     ibs_lines_close(&reader.lines);
     return is_read && (!fabric->is_exhausted || ibs_fail_memory(error));
 }

@@ -18,12 +18,15 @@ extern const IbsFileFormat ibs_file_formats[];
 bool ibs_recognize_file(const char *path, const char *name, const IbsFileFormat **format,
                         IbsError *error);
 
+/* Fails if a file is not text within the limits of every format. */
+bool ibs_screen_file(const char *path, const char *name, IbsError *error);
+
 bool ibs_read_file(IbsFabric *fabric, const IbsFileFormat *format, const char *path,
                    const char *name, IbsError *error);
 
-IbsRecognizer ibs_is_netdiscover, ibs_is_port_list, ibs_is_lst, ibs_is_fdbs, ibs_is_lfts,
-    ibs_is_mcfdbs;
-IbsFileReader ibs_read_netdiscover, ibs_read_port_list, ibs_read_lst, ibs_read_fdbs, ibs_read_lfts,
-    ibs_read_mcfdbs;
+IbsRecognizer ibs_is_db_csv, ibs_is_netdiscover, ibs_is_port_list, ibs_is_lst, ibs_is_fdbs,
+    ibs_is_lfts, ibs_is_mcfdbs;
+IbsFileReader ibs_read_db_csv, ibs_read_netdiscover, ibs_read_port_list, ibs_read_lst,
+    ibs_read_fdbs, ibs_read_lfts, ibs_read_mcfdbs;
 
 #endif

@@ -31,6 +31,7 @@ typedef struct {
     uint32_t given; /* a bit for each heading since the last node */
     IbsNode *node;
     size_t node_cables;
+    bool has_rates;
     char *chassis;
     IbsMap by_id;
     Cable *cables;
@@ -99,7 +100,7 @@ static bool take_id(const char **cursor, const char **text, size_t *length, uint
 static bool guid_in_id(const char *id, uint64_t *guid)
 {
     const char *digits = id + 2;
-    return strchr("SHR", id[0]) && id[1] == '-' && ibs_scan_digits(&digits, 16, guid) &&
+    return id[0] && strchr("SHR", id[0]) && id[1] == '-' && ibs_scan_digits(&digits, 16, guid) &&
            digits - id == 2 + GUID_DIGITS;
 }
 
@@ -166,11 +167,7 @@ static IbsNode *node_for(Parse *parse, IbsNodeType type, const char *id, uint64_
                        headings[heading]);
         return NULL;
     }
-    /* Within one file each id is a node of its own, whatever its GUID. */
-    const IbsNode *namesake = ibs_node_find(reader->fabric, guid);
-    IbsNode *node = namesake && namesake->id >= reader->older_nodes
-                        ? ibs_build_twin(reader, type, guid, port_count)
-                        : ibs_build_node(reader, type, guid, port_count);
+    IbsNode *node = ibs_build_described(reader, type, guid, port_count);
     reader->fabric->is_exhausted |= node && !ibs_map_put(&parse->by_id, hash, node);
     return node;
 }
@@ -217,8 +214,9 @@ static bool take_port_marks(IbsReader *reader, const char **cursor, IbsPort *por
 }
 
 /* `# lid 4 lmc 0 "peer" lid 6 4xEDR`; a switch's line starts at the quote. */
-static bool read_port_comment(IbsReader *reader, IbsPort *port, const char *rest)
+static bool read_port_comment(Parse *parse, IbsPort *port, const char *rest)
 {
+    IbsReader *reader = parse->reader;
     const char *comment = strchr(rest, '#');
     const char *cursor = comment ? strrchr(comment, '"') : NULL;
     const char *rate = "";
@@ -226,12 +224,15 @@ static bool read_port_comment(IbsReader *reader, IbsPort *port, const char *rest
     uint64_t peer_lid;
     if (comment && port->node->type != IBS_SWITCH)
         take_lids(reader, port, comment + 1);
-    if (cursor++ && ibs_take(&cursor, "lid") && ibs_take_number(&cursor, 10, UINT16_MAX, &peer_lid))
+    cursor = cursor ? cursor + 1 : "";
+    if (ibs_take(&cursor, "lid") && ibs_take_number(&cursor, 10, UINT16_MAX, &peer_lid))
         length = ibs_take_word(&cursor, &rate);
     const size_t width = IBS_MIN(strcspn(rate, "xX") + 1, length);
     ibs_build_rate(reader, port, rate, width, rate + width, length - width);
-    const bool is_cut = reader->lines.is_unended && comment && !ibs_port_has(port, IBS_SPEED);
-    return !is_cut || ibs_fail_line(reader, "a comment that ends in the link's rate", comment);
+    parse->has_rates |= length > 0;
+    const bool is_cut =
+        reader->lines.is_unended && parse->has_rates && !ibs_port_has(port, IBS_SPEED);
+    return !is_cut || ibs_fail_line(reader, "a comment that ends in the link's rate", rest);
 }
 
 static bool take_port_number(const char **cursor, uint64_t *number)
@@ -261,7 +262,7 @@ static bool read_port(Parse *parse, const char *line)
         !ibs_reserve(&parse->cables, &parse->cable_capacity, parse->cable_count + 1, sizeof cable))
         return ibs_lines_fail(&reader->lines, "the node has more lines than ports");
     parse->cables[parse->cable_count++] = cable;
-    return read_port_comment(reader, cable.from, cursor);
+    return read_port_comment(parse, cable.from, cursor);
 }
 
 static bool read_heading(Parse *parse, Heading heading, const char *line)
@@ -298,7 +299,8 @@ static bool connect_cables(const Parse *parse)
     IbsReader *reader = parse->reader;
     if (parse->given || (parse->node && parse->node_cables == 0 && parse->cable_count))
         return ibs_lines_fail(&reader->lines, "the file is cut off in the middle of a node");
-    for (const Cable *cable = parse->cables; cable < parse->cables + parse->cable_count; cable++) {
+    for (size_t i = 0; i < parse->cable_count; i++) {
+        const Cable *cable = &parse->cables[i];
         IbsNode *peer = ibs_map_get(&parse->by_id, cable->peer_id);
         reader->lines.number = cable->line;
         if (!peer)

@@ -20,7 +20,7 @@ typedef struct {
 } Row;
 
 typedef struct {
-    uint64_t highest_port;
+    uint64_t highest_port, rows;
     IbsNode *node;
 } Owner;
 
@@ -69,6 +69,9 @@ static bool take_names(const char *cursor, Row *row)
     if (first == last)
         return false;
     const char *middle = row->is_linked ? strstr(first + 1, "' - '") : last;
+    /* A second pair of names is a second line, whose line break was lost. */
+    if (middle && row->is_linked && strstr(middle, " ( '"))
+        return false;
     if (!middle || strcmp(last, row->is_linked ? "' )" : "'") != 0 ||
         (row->is_linked && last < middle + 5))
         return false;
@@ -85,9 +88,9 @@ static bool keep_row(Parse *parse, const Row *row)
         if (!owner)
             return false;
         owner->highest_port = IBS_MAX(owner->highest_port, row->ends[i].number);
+        owner->rows += i == 0;
     }
-    if (parse->count == IBS_MAX_FABRIC_PORTS ||
-        !ibs_reserve(&parse->rows, &parse->capacity, parse->count + 1, sizeof *row))
+    if (!ibs_reserve(&parse->rows, &parse->capacity, parse->count + 1, sizeof *row))
         return false;
     parse->rows[parse->count++] = *row;
     return true;
@@ -105,9 +108,9 @@ static bool read_row(Parse *parse, const char *line)
     if (!has_port || (row.is_linked && !take_end(&cursor, &row.ends[1])) ||
         !take_names(cursor, &row))
         return ibs_fail_line(parse->reader, "a whole line of ibnetdiscover -p", line);
-    return keep_row(parse, &row) ||
-           ibs_lines_fail(lines, "the file is past the limit of %d ports, or memory is short",
-                          IBS_MAX_FABRIC_PORTS);
+    if (parse->count == IBS_MAX_FABRIC_PORTS)
+        return ibs_lines_exceed(lines, "the file lists more than", IBS_MAX_FABRIC_PORTS, "ports");
+    return keep_row(parse, &row) || ibs_lines_fail(lines, "out of memory");
 }
 
 static void adopt_known_nodes(const Parse *parse)
@@ -161,6 +164,19 @@ static bool build_row(const Parse *parse, const Row *row)
     return to && ibs_build_link(reader, from, to);
 }
 
+/* A switch has a line for each port, so a gap shows even when both lines of a link are gone. */
+static void warn_of_missing_rows(const Parse *parse)
+{
+    const IbsFabric *fabric = parse->reader->fabric;
+    for (size_t i = 0; i < fabric->node_count; i++) {
+        const IbsNode *node = fabric->nodes[i];
+        const Owner *owner = ibs_map_get(&parse->owners, node->ports[0].facts[IBS_PORT_GUID]);
+        if (node->type == IBS_SWITCH && owner && owner->rows && owner->rows < owner->highest_port)
+            ibs_warn(parse->reader, "input-incomplete", node->ports,
+                     "some of its ports are not listed, so the file may be incomplete");
+    }
+}
+
 bool ibs_read_port_list(IbsReader *reader)
 {
     Parse parse = {.reader = reader};
@@ -171,6 +187,7 @@ bool ibs_read_port_list(IbsReader *reader)
     for (size_t i = 0; !reader->lines.has_failed && i < parse.count; i++)
         build_row(&parse, &parse.rows[i]);
     ibs_warn_of_one_ended_links(reader);
+    warn_of_missing_rows(&parse);
     ibs_map_clear(&parse.owners, free);
     free(parse.rows);
     return !reader->lines.has_failed;

@@ -130,7 +130,9 @@ bool ibs_read_fdbs(IbsReader *reader)
         return ibs_lines_fail(
             &reader->lines,
             "the file is cut off: its last table stops before the fabric's last LID");
-    return !table.node || end_table(&table, table.length);
+    const bool is_read = !table.node || end_table(&table, table.length);
+    ibs_warn_of_missing_tables(reader);
+    return is_read;
 }
 
 /* ---- opensm-lfts.dump, ibroute and dump_fts ---- */
@@ -193,13 +195,28 @@ static bool fail_unfinished(const Table *table)
                           table->node->guid);
 }
 
+/* Only "N valid lids dumped" counts the rows. */
+static bool check_trailer(const Table *table, const char *line)
+{
+    uint64_t stated;
+    uint64_t rows = 0;
+    if (!ibs_take_number(&line, 10, UINT64_MAX, &stated) || !ibs_take(&line, "valid"))
+        return true;
+    for (size_t lid = 0; lid < table->length; lid++)
+        rows += table->ports[lid] != IBS_NO_PORT;
+    return rows >= stated || ibs_lines_fail(&table->reader->lines,
+                                            "the table has %" PRIu64 " of its %" PRIu64
+                                            " rows; lines are missing above",
+                                            rows, stated);
+}
+
 static bool read_lfts_heading(Table *table, const char *line, uint64_t *top)
 {
     const char *cursor = line;
     if (ibs_take(&cursor, lfts_header))
         return table->node ? fail_unfinished(table) : read_lfts_header(table, line, top);
     if (table->node && strstr(line, "lids dumped"))
-        return end_table(table, IBS_MAX(*top + 1, table->length));
+        return check_trailer(table, line) && end_table(table, IBS_MAX(*top + 1, table->length));
     if (strstr(line, "iberror: failed"))
         return !table->node || end_failed_table(table, *top);
     return ibs_is_noise(line) || ibs_take(&cursor, "Lid  Out") ||
@@ -218,6 +235,7 @@ bool ibs_read_lfts(IbsReader *reader)
                                                : read_lfts_heading(&table, line, &top)))
             return false;
     }
+    ibs_warn_of_missing_tables(reader);
     return !table.node || fail_unfinished(&table);
 }
 
@@ -244,8 +262,9 @@ bool ibs_is_mcfdbs(const char *line)
 /* Makes the table known, and empty where nothing is entered, up to this MLID. */
 static IbsTable *reach_mlid(IbsFabric *fabric, IbsNode *node, uint64_t mlid)
 {
-    const size_t blocks =
+    const size_t reached =
         ((mlid - IBS_FIRST_MLID) / IBS_BLOCK_ENTRIES + 1) * ibs_mft_positions(node);
+    const size_t blocks = IBS_MAX(reached, ibs_mft_blocks(node));
     IbsTable *table = ibs_table_extend(fabric, node->ports, IBS_PIECE_MFT, blocks);
     if (table)
         memset(table->knowledge, IBS_KNOWN, blocks);
@@ -266,6 +285,9 @@ static bool read_group(IbsReader *reader, IbsNode *node, uint64_t mlid, const ch
         uint8_t *mask = table->data + block * IB_SMP_DATA_SIZE + entry % IBS_BLOCK_ENTRIES * 2;
         ibs_put_be(mask, 2, ibs_get_be(mask, 2) | 1U << number % 16);
     }
+    if (reader->lines.is_unended)
+        ibs_warn(reader, "input-incomplete", node->ports,
+                 "the file ends in a row of its multicast table, which may be cut off");
     return true;
 }
 

@@ -56,6 +56,19 @@ static Tcl_Obj *fabric_read(void *self, const IbsArgs *args, IbsError *error)
     return NULL;
 }
 
+static Tcl_Obj *fabric_screen(void *self, const IbsArgs *args, IbsError *error)
+{
+    (void)self;
+    Tcl_DString path;
+    const char *name = Tcl_GetString(args->words[args->count - 1]);
+    const bool is_text = ibs_screen_file(native_path(args->words[0], &path), name, error);
+    Tcl_DStringFree(&path);
+    if (is_text)
+        return Tcl_NewObj();
+    error->file = name;
+    return NULL;
+}
+
 static Tcl_Obj *fabric_warnings(void *self, const IbsArgs *args, IbsError *error)
 {
     (void)error;
@@ -80,6 +93,7 @@ static Tcl_Obj *fabric_warnings(void *self, const IbsArgs *args, IbsError *error
 
 const IbsCommandMethod ibs_file_methods[] = {
     {"read", fabric_read, 2, 3, "format path ?name?"},
+    {"screen", fabric_screen, 1, 2, "path ?name?"},
     {"warnings", fabric_warnings, 0, 0, ""},
     {0},
 };
