@@ -1,6 +1,6 @@
 # Whether both ends of a path can join an IPoIB broadcast group.
 
-::ibscope::Use check checks/partitions label
+::ibscope::Use check checks/needs checks/partitions label
 
 namespace eval ::ibscope::checks::ipoib {
     namespace path ::ibscope
@@ -12,13 +12,15 @@ namespace eval ::ibscope::checks::ipoib {
     }
 
     check define ipoib -scope path -title "Path IPoIB Check" -body {{fab path} {
-        set all [broadcasts [$fab groups]]
+        set all [broadcasts [checks::needs::held $fab "the files hold no multicast groups" {$fab groups}]]
         set shared [lsort -unique -integer [checks::partitions::bases [checks::partitions::shared $fab $path]]]
         if {[llength $shared] == 0} {
             check report "Without a shared partition there is no IPoIB subnet to join."
             return
         }
         set ends [list [dict get $path source] [dict get $path destination]]
+        checks::needs::facts $fab [lmap port $ends {expr {[dict get $port type] eq "switch" ? [continue] : $port}}] \
+            gbps "the link's rate"
         set joinable 0
         foreach base $shared {
             foreach group [broadcasts [$fab broadcast $base]] {
@@ -81,6 +83,9 @@ namespace eval ::ibscope::checks::ipoib {
 
     # The SA shows a port only the groups of its own partitions.
     proc RequireView {fab shared} {
+        if {[$fab local] eq ""} {
+            check skip "the files do not say from which port the groups were seen"
+        }
         set visible [checks::partitions::bases [$fab pkeys [$fab local]]]
         foreach base $shared {
             if {$base ni $visible} {

@@ -1,13 +1,15 @@
 # Whether a subnet manager answers. Without one the old routes still work, but nothing heals.
 
-::ibscope::Use check
+::ibscope::Use check checks/needs
 
 namespace eval ::ibscope::checks::manager {
     namespace path ::ibscope
 
     check define manager -scope path -title "Subnet Manager Check" -quiet 1 -body {{fab path} {
         try {
-            $fab pathrecords [dict get $path source_lid] [dict get $path destination_lid]
+            checks::needs::held $fab "only a live fabric shows if an SM answers" {
+                $fab pathrecords [dict get $path source_lid] [dict get $path destination_lid]
+            }
         } trap {IBSCOPE SM REFUSED} {} {
             # That is an answer.
         } trap {IBSCOPE SM} {} {

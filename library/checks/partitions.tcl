@@ -1,6 +1,6 @@
 # Whether the two ends of a path share a partition, and whether the switches between let it pass.
 
-::ibscope::Use check label
+::ibscope::Use check checks/needs label
 
 namespace eval ::ibscope::checks::partitions {
     namespace path ::ibscope
@@ -8,7 +8,8 @@ namespace eval ::ibscope::checks::partitions {
     check define partitions -scope path -title "Path Partitions Check" -body {{fab path} {
         set source [dict get $path source]
         set destination [dict get $path destination]
-        set keys [$fab pkeys $source]
+        set keys [checks::needs::held $fab "the files hold no P_Keys for the source" {$fab pkeys $source}]
+        RequireEnforcement $fab $path
         check report "Source [label::classic $source] PKeys: [Keys $keys]"
         foreach {port direction} [Crossings $path] {
             set keys [Filter $fab $port $direction $keys]
@@ -27,6 +28,7 @@ namespace eval ::ibscope::checks::partitions {
 
     # Returns the source's keys that reach the destination and that it accepts.
     proc shared {fab path} {
+        RequireEnforcement $fab $path
         set keys [$fab pkeys [dict get $path source]]
         foreach {port direction} [Crossings $path] {
             set keys [Passing $fab $port $direction $keys]
@@ -57,6 +59,11 @@ namespace eval ::ibscope::checks::partitions {
             }
         }
         return $crossings
+    }
+
+    proc RequireEnforcement {fab path} {
+        checks::needs::facts $fab [lmap {port direction} [Crossings $path] {set port}] \
+            {enforces_inbound enforces_outbound} "partition enforcement"
     }
 
     proc Passing {fab port direction keys} {

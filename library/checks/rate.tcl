@@ -1,6 +1,6 @@
 # Links that run below what both ends can do, or at another rate than the operator expects.
 
-::ibscope::Use check label links text
+::ibscope::Use check checks/needs label links text
 
 namespace eval ::ibscope::checks::rate {
     namespace path ::ibscope
@@ -13,7 +13,9 @@ namespace eval ::ibscope::checks::rate {
 
     check define slow-link -scope links -title "Slow Link Check" -body {{fab links} {
         set slow 0
+        set keys {width widths_supported widths_enabled speed speeds_supported speeds_enabled}
         foreach link $links {
+            if {[llength [checks::needs::lacking [links::ends $link] $keys]]} continue
             set causes [concat [shortfall $link width] [shortfall $link speed]]
             if {[llength $causes] == 0} continue
             incr slow
@@ -21,17 +23,18 @@ namespace eval ::ibscope::checks::rate {
             finding warning slow-link "The $claim. [string toupper [join $causes {; }] 0]" \
                 -ports [links::ends $link] -summary "the $claim ([join $causes {; }])"
         }
+        checks::needs::facts $fab [links::ports $links] $keys "the supported rates"
         if {$slow == 0} {
             check report "Every link runs at the best rate that its ends allow."
         }
     }}
 
     check define width -scope links -title "Specific Link Width Check" -needs width -body {{fab links} {
-        Expect $links width [check option width]
+        Expect $fab $links width [check option width]
     }}
 
     check define speed -scope links -title "Specific Link Speed Check" -needs speed -body {{fab links} {
-        Expect $links speed [check option speed]
+        Expect $fab $links speed [check option speed]
     }}
 
     # Returns, in a list of one, why a link's width or speed is below one that both ends support
@@ -61,16 +64,19 @@ namespace eval ::ibscope::checks::rate {
         }
     }
 
-    proc Expect {links aspect expected} {
+    proc Expect {fab links aspect expected} {
         set differing 0
         foreach link $links {
-            if {[dict get $link $aspect] eq $expected} continue
+            if {![dict exists $link $aspect] || [dict get $link $aspect] eq $expected} continue
             incr differing
             set claim "cable [label::cable $link] has $aspect [dict get $link $aspect], not $expected"
             set route [expr {[dict exists $link to route] ? " (reached by [dict get $link to route])" : ""}]
             finding warning unexpected-$aspect "The $claim$route" -ports [links::ends $link] -summary "the $claim"
         }
-        if {$differing == 0} {
+        set unknown [lmap link $links {expr {[dict exists $link $aspect] ? [continue] : $link}}]
+        if {[llength $unknown]} {
+            check skip "the $aspect of [text::series [lmap link $unknown {label::cable $link}] 2] is not known"
+        } elseif {$differing == 0} {
             check report "Every link has $aspect $expected."
         }
     }

@@ -7,11 +7,17 @@ namespace eval ::ibscope::commands::ibdiagpath {
 
     proc Main {options arguments} {
         set request [Request $options $arguments]
-        set options [LocalPortFor [classic::reconcile $options] $request]
+        set options [classic::reconcile $options]
+        if {[dict exists $options from] && [llength [dict get $options from]]} {
+            RefuseWithFiles $options
+        } else {
+            set options [LocalPortFor $options $request]
+        }
         set fab [classic::fabric $options]
         diagnosis::begin ibdiagpath $options $fab {
             RequireLocalPort $fab $options
             set ends [lmap address [dict get $request addresses] {path::endpoint $fab $address}]
+            RequireFiles $fab $request $ends $options
             Remarks $fab $options
         }
         set lostBefore [measure::lost $fab]
@@ -65,6 +71,33 @@ namespace eval ::ibscope::commands::ibdiagpath {
         return $options
     }
 
+    proc RefuseWithFiles {options} {
+        if {[dict get $options clear]} {
+            options::refuse "-pc clears counters on a live fabric, and cannot be used with --from"
+        } elseif {[dict get $options pm] && ![dict exists $options directory]} {
+            options::refuse "with --from, -pm needs a directory: name one with -o"
+        }
+    }
+
+    # What the files lack is bad input, and must not end up in a verdict on the fabric.
+    proc RequireFiles {fab request ends options} {
+        if {[$fab session] ne ""} return
+        if {[dict exists $request exits]} {
+            if {[$fab local] eq ""} {
+                options::refuse "-d starts at the local port, which the files do not name: give a source and a destination"
+            }
+            return
+        }
+        set source [lindex $ends 0]
+        if {[StartsHere $fab $ends]} {
+            set source [path::localEndpoint $fab]
+        }
+        path::requireTables $fab $source [lindex $ends end]
+        if {[dict get $options both]} {
+            path::requireTables $fab [lindex $ends end] $source
+        }
+    }
+
     proc RequireLocalPort {fab options} {
         if {[$fab session] eq ""} return
         set local [dict get [path::localEndpoint $fab] port]
@@ -88,8 +121,7 @@ namespace eval ::ibscope::commands::ibdiagpath {
         set legs {}
         if {[dict exists $request exits]} {
             dict set legs main [Leg "local to destination" {path::walkDirected $fab [dict get $request exits] $smp}]
-        } elseif {[llength $ends] == 1 || [dict get [lindex $ends 0] lid] == [dict get [lindex $ends 1] lid]
-                || [IsLocal $fab [lindex $ends 0]]} {
+        } elseif {[StartsHere $fab $ends]} {
             set source [path::localEndpoint $fab]
             if {[llength $ends] == 2 && [IsLocal $fab [lindex $ends 0]]} {
                 dict set source lid [dict get [lindex $ends 0] lid]
@@ -116,6 +148,12 @@ namespace eval ::ibscope::commands::ibdiagpath {
         return $legs
     }
 
+    proc StartsHere {fab ends} {
+        lassign $ends source destination
+        expr {$destination eq "" || [IsLocal $fab $source]
+            || ([dict get $source lid] == [dict get $destination lid] && ([$fab session] ne "" || [$fab local] ne ""))}
+    }
+
     proc IsLocal {fab end} {
         expr {[$fab local] ne "" && [path::owns [$fab local] [dict get $end lid]]
             && (![dict exists $end port] || [links::key [dict get $end port]] eq [links::key [$fab local]])}
@@ -132,7 +170,7 @@ namespace eval ::ibscope::commands::ibdiagpath {
                 set aside [expr {$name eq "local to source" ? " (on the way from here to the source)" : ""}]
                 dict with leg fault {finding error $code $message -ports $ports -summary $message$aside}
             } elseif {[llength [dict get $leg hops]] == 0} {
-                finding warning same-port "The destination is the local port, so only its own link is checked"
+                finding warning same-port "The destination is the [expr {$name eq "source to destination" ? "source" : "local port"}], so only its own link is checked"
             }
         }
         return $leg

@@ -16,7 +16,11 @@ namespace eval ::ibscope::path {
             if {[$fab session] ne ""} {
                 return [dict create lid $value]
             }
-            return [dict create lid $value port [EndPort $fab [$fab port $value]]]
+            try {
+                return [dict create lid $value port [EndPort $fab [$fab port $value]]]
+            } trap {IBSCOPE ADDRESS UNKNOWN} {} {
+                throw {IBSCOPE ADDRESS UNKNOWN} "no port in the files has LID $value"
+            }
         }
         try {
             set port [Search $fab $address]
@@ -48,7 +52,9 @@ namespace eval ::ibscope::path {
     proc portEndpoint {fab port} {
         set port [EndPort $fab $port]
         Persistently $fab {[dict exists $port lid]} {set port [$fab port $port]}
-        if {![dict exists $port lid]} {
+        if {![dict exists $port lid] && [$fab session] eq ""} {
+            throw {IBSCOPE FILE INCOMPLETE} "the files give no LID for [label::port $port]"
+        } elseif {![dict exists $port lid]} {
             throw {IBSCOPE ROUTE UNREADABLE} "cannot learn the LID of [label::port $port]: give its LID instead"
         } elseif {[dict get $port lid] == 0} {
             throw {IBSCOPE SM ABSENT} "[label::port $port] has no LID: check its link, and that a subnet manager such as opensm runs"

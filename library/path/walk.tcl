@@ -30,6 +30,36 @@ namespace eval ::ibscope::path {
         return $leg
     }
 
+    # Throws if files lack a forwarding table on the way, which is no fault of the fabric.
+    proc requireTables {fab source destination} {
+        set lid [dict get $destination lid]
+        set here [dict get $source port]
+        if {[owns $here $lid]} return
+        try {
+            if {[dict get $here type] ne "switch"} {
+                set here [$fab peer $here]
+            }
+            while {$here ne "" && [dict get $here type] eq "switch" && ![owns $here $lid]
+                    && ![info exists seen([dict get $here node_id])]} {
+                set seen([dict get $here node_id]) 1
+                set number [TableEntry $fab $here $lid]
+                if {$number == 0 || $number > [dict get [$fab node $here] port_count]} return
+                set here [$fab peer [$fab port $here $number]]
+            }
+        } trap {IBSCOPE MAD} {} - trap {IBSCOPE ROUTE} {} {
+            # A snapshot keeps what went unanswered, and the walk reports that.
+        }
+    }
+
+    proc TableEntry {fab switch lid} {
+        try {
+            $fab lft $switch $lid
+        } trap {IBSCOPE UNKNOWN} {} {
+            throw {IBSCOPE FILE INCOMPLETE} "the files hold no forwarding table for [dict get $switch name]:\
+                add a .fdbs, opensm-lfts.dump, or the output of dump_fts or ibroute with another --from"
+        }
+    }
+
     # Crosses just the cable in one port.
     proc walkAcross {fab port} {
         Leg $fab $port 0 [list ExitByList [dict get $port port]]
@@ -124,7 +154,9 @@ namespace eval ::ibscope::path {
 
     proc Cross {fab exit toleratesInit} {
         set hop [Read $fab $exit 1 {$fab follow $exit}]
-        if {$hop eq ""} {
+        if {$hop eq "" && [$fab session] eq "" && (![dict exists $exit state] || [dict get $exit state] ne "Down")} {
+            Fault port-down "The route leaves by [label::port $exit], where the files show no cable" $exit
+        } elseif {$hop eq ""} {
             set physical [expr {[dict exists $exit physical_state] ? " ([dict get $exit physical_state])" : ""}]
             Fault port-down "The route leaves by [label::port $exit], which is down$physical; look at the cable there" $exit
         }
