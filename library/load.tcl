@@ -98,9 +98,10 @@ namespace eval ::ibscope::load {
 
     proc Unrecognised {path name} {
         variable binary
-        set cause [expr {[file size $path] ? "is in none of the formats that can be read:\
-            [join [concat [dict keys $binary] [::ibscope::fabric formats]] {, }]" : "is empty"}]
-        if {[regexp {^(\xff\xfe|\xfe\xff)} [Head $path $name]]} {
+        set cause "is in none of the formats that can be read: [join [concat [dict keys $binary] [::ibscope::fabric formats]] {, }]"
+        if {[file size $path] == 0} {
+            set cause "is empty"
+        } elseif {[regexp {^(\xff\xfe|\xfe\xff)} [Head $path $name]]} {
             set cause "is UTF-16 text; save it as UTF-8"
         } elseif {[string first \0 [Head $path $name]] >= 0} {
             append cause "; it holds NUL bytes, so it is binary or damaged"
