@@ -1,4 +1,6 @@
 /* A fabric's methods for what a performance agent says besides the counters that are swept. */
+#include <string.h>
+
 #include "fabric/counters.h"
 #include "fabric/wishes.h"
 #include "tcl/codec_cmd.h"
@@ -30,8 +32,11 @@ static Tcl_Obj *fabric_portcounters(void *self, const IbsArgs *args, IbsError *e
         ibs_get_port_with(fabric, args->words[0], ibs_wish_port_counters, "PortCounters", error);
     if (!port)
         return NULL;
-    const uint8_t *data = ibs_block(port, IBS_PIECE_PORT_COUNTERS, 0);
-    if (data && ibs_get32(data, IB_PC_PORT_SELECT_F) == port->number)
+    /* A block holds all the fields, but the attribute is as long as a MAD's data. */
+    uint8_t data[IB_PC_DATA_SZ] = {0};
+    memcpy(data, ibs_table(port, IBS_PIECE_PORT_COUNTERS)->data,
+           ibs_block_size(IBS_PIECE_PORT_COUNTERS));
+    if (ibs_get32(data, IB_PC_PORT_SELECT_F) == port->number)
         return ibs_attribute_obj(args->state, &ibs_attributes[IBS_PORT_COUNTERS], data);
     ibs_fail_unknown(fabric->model, port, "PortCounters", IBS_BAD_ANSWER, error);
     return NULL;

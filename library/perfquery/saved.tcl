@@ -123,12 +123,12 @@ namespace eval ::ibscope::perfquery::saved {
             throw {IBSCOPE UNKNOWN} "the files hold no $attribute of [dict get $port name];\
                 try [expr {$isExtended ? "without" : "with"}] -x"
         }
-        set lost [lmap {name reading} $growth {
-            if {[dict exists $reading value] || [dict get $reading change] eq "unsupported"} continue
-            set name
-        }]
-        if {[llength $lost] && !$isExtended} {
-            throw {IBSCOPE UNKNOWN} "the files hold no [lindex $lost 0] of [dict get $port name]"
+        # A counter that is printed whatever the device's capabilities must not show as 0 if unknown.
+        set hasErrors [expr {!$isExtended || [dict exists $values SymbolErrorCounter]}]
+        foreach name [dict keys $growth] {
+            if {![dict exists $values $name] && ![regexp {cast|Wait|QP1} $name] && ($hasErrors || [regexp {Data|Pkts} $name])} {
+                throw {IBSCOPE UNKNOWN} "the files hold no $name of [dict get $port name]"
+            }
         }
         dict merge [dict map {name bits} [codec fields $attribute] {expr {0}}] $values
     }
