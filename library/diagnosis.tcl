@@ -147,6 +147,8 @@ namespace eval ::ibscope::diagnosis {
     proc Directory {options} {
         if {[dict exists $options directory]} {
             return [files::directory [dict get $options directory]]
+        } elseif {[dict exists $options from] && [llength [dict get $options from]]} {
+            return
         } elseif {[file isdirectory /var/cache/ibutils] && [file writable /var/cache/ibutils]} {
             return /var/cache/ibutils
         }
