@@ -139,12 +139,12 @@ static void derive_speeds(IbsPort *port)
     }
 }
 
-static uint64_t mtu_bytes(uint32_t code)
+uint64_t ibs_mtu_bytes(uint64_t code)
 {
     return code >= 1 && code <= 5 ? 128U << code : NOT_VALID;
 }
 
-static uint64_t data_vls(uint32_t code)
+uint64_t ibs_data_vls(uint64_t code)
 {
     return code >= 1 && code <= 5 ? IBS_MIN(1U << (code - 1), 15U) : NOT_VALID;
 }
@@ -157,10 +157,10 @@ static void decode_link_facts(IbsPort *port, const uint8_t *data)
                  ibs_width_set(ibs_get32(data, IB_PORT_LINK_WIDTH_SUPPORTED_F)));
     ibs_port_set(port, IBS_WIDTHS_ENABLED,
                  ibs_width_set(ibs_get32(data, IB_PORT_LINK_WIDTH_ENABLED_F)));
-    ibs_port_set(port, IBS_MTU, mtu_bytes(ibs_get32(data, IB_PORT_NEIGHBOR_MTU_F)));
-    ibs_port_set(port, IBS_MTU_CAP, mtu_bytes(ibs_get32(data, IB_PORT_MTU_CAP_F)));
-    ibs_port_set(port, IBS_VLS, data_vls(ibs_get32(data, IB_PORT_OPER_VLS_F)));
-    ibs_port_set(port, IBS_VL_CAP, data_vls(ibs_get32(data, IB_PORT_VL_CAP_F)));
+    ibs_port_set(port, IBS_MTU, ibs_mtu_bytes(ibs_get32(data, IB_PORT_NEIGHBOR_MTU_F)));
+    ibs_port_set(port, IBS_MTU_CAP, ibs_mtu_bytes(ibs_get32(data, IB_PORT_MTU_CAP_F)));
+    ibs_port_set(port, IBS_VLS, ibs_data_vls(ibs_get32(data, IB_PORT_OPER_VLS_F)));
+    ibs_port_set(port, IBS_VL_CAP, ibs_data_vls(ibs_get32(data, IB_PORT_VL_CAP_F)));
     derive_speeds(port);
 }
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "fabric/counters.h"
+#include "fabric/decode.h"
 #include "fabric/rate.h"
 #include "fabric/read.h"
 #include "fabric/sections.h"
@@ -54,16 +55,6 @@ static uint64_t speed(uint64_t code)
     return best(speeds(code));
 }
 
-static uint64_t mtu(uint64_t code)
-{
-    return code >= 1 && code <= 5 ? 128U << code : UINT64_MAX;
-}
-
-static uint64_t lanes(uint64_t code)
-{
-    return code >= 1 && code <= 5 ? IBS_MIN(1U << (code - 1), 15U) : UINT64_MAX;
-}
-
 static const Source node_sources[] = {
     {"SystemImageGUID", IBS_SYSTEM_GUID, NULL}, {"VendorID", IBS_VENDOR_ID, NULL},
     {"DeviceID", IBS_DEVICE_ID, NULL},          {"Revision", IBS_REVISION, NULL},
@@ -97,10 +88,10 @@ static const Source port_sources[] = {
     {"LinkSpeedActv", IBS_SPEED, speed},
     {"LinkSpeedSup", IBS_SPEEDS_SUPPORTED, speeds},
     {"LinkSpeedEn", IBS_SPEEDS_ENABLED, speeds},
-    {"NMTU", IBS_MTU, mtu},
-    {"MTUCap", IBS_MTU_CAP, mtu},
-    {"OpVLs", IBS_VLS, lanes},
-    {"VLCap", IBS_VL_CAP, lanes},
+    {"NMTU", IBS_MTU, ibs_mtu_bytes},
+    {"MTUCap", IBS_MTU_CAP, ibs_mtu_bytes},
+    {"OpVLs", IBS_VLS, ibs_data_vls},
+    {"VLCap", IBS_VL_CAP, ibs_data_vls},
     {"VLArbLowCap", IBS_VLARB_LOW_CAP, NULL},
     {"VLArbHighCap", IBS_VLARB_HIGH_CAP, NULL},
     {"PartEnfInb", IBS_ENFORCES_INBOUND, NULL},

@@ -32,15 +32,12 @@ static bool end_table(Table *table, uint64_t length)
     IbsTable *kept = ibs_table_extend(reader->fabric, port, IBS_PIECE_LFT, blocks);
     if (!kept)
         return ibs_lines_fail(&reader->lines, "out of memory");
-    bool differs = false;
     for (size_t block = 0; block < blocks; block++) {
         if (kept->knowledge[block] != IBS_KNOWN)
             memcpy(kept->data + block * BLOCK, table->ports + block * BLOCK, BLOCK);
         kept->knowledge[block] = IBS_KNOWN;
     }
-    for (size_t lid = 1; lid < length && !differs; lid++)
-        differs = kept->data[lid] != table->ports[lid];
-    if (differs)
+    if (length > 1 && memcmp(kept->data + 1, table->ports + 1, length - 1) != 0)
         ibs_warn(reader, "input-disagrees", port,
                  "its forwarding table differs from the one read before, which is kept");
     return true;
@@ -113,6 +110,34 @@ static uint64_t highest_lid(const IbsFabric *fabric)
     return highest;
 }
 
+/* Nearly all of a .fdbs is rows of exactly this shape, each for the LID after the last. They are
+ * taken straight from the buffer, several times as fast; any other line goes the usual way. */
+static void take_usual_rows(Table *table)
+{
+    static const char shape[] = "0x0000 : 000  : 00   : yes\n";
+    static const char hex[] = "0123456789ABCDEF";
+    IbsLines *lines = &table->reader->lines;
+    char *row = lines->next;
+    uint64_t lid = table->length;
+    for (; lid < TABLE_LIDS && lines->end - row >= (ptrdiff_t)sizeof shape;
+         row += sizeof shape - 1) {
+        const char start[] = {
+            '0', 'x', hex[lid >> 12], hex[lid >> 8 & 15], hex[lid >> 4 & 15], hex[lid & 15],
+            ' ', ':'};
+        const uint32_t hundreds = (uint32_t)(row[9] - '0');
+        const uint32_t tens = (uint32_t)(row[10] - '0');
+        const uint32_t ones = (uint32_t)(row[11] - '0');
+        if (memcmp(row, start, sizeof start) != 0 || row[8] != ' ' || hundreds > 1 || tens > 9 ||
+            ones > 9 || memcmp(row + 12, shape + 12, 4) != 0 || row[16] < '0' || row[17] < '0' ||
+            memcmp(row + 18, shape + 18, 9) != 0)
+            break;
+        table->ports[lid++] = (uint8_t)(hundreds * 100 + tens * 10 + ones);
+    }
+    lines->number += lid - table->length;
+    lines->next = row;
+    table->length = lid;
+}
+
 bool ibs_read_fdbs(IbsReader *reader)
 {
     Table table = {.reader = reader};
@@ -123,6 +148,8 @@ bool ibs_read_fdbs(IbsReader *reader)
         if (!(take_fdbs_row(line, &lid, &port) ? add_row(&table, lid, port)
                                                : read_fdbs_heading(&table, line, &usual_length)))
             return false;
+        if (table.node)
+            take_usual_rows(&table);
     }
     /* The format has no trailer, but each table runs to the fabric's last LID. */
     if (table.node && table.length <= highest_lid(reader->fabric) &&

@@ -21,30 +21,6 @@ int64_t ibs_wall_us(void)
     return read_clock(CLOCK_REALTIME);
 }
 
-static uint32_t digit_value(char digit)
-{
-    const uint32_t decimal = (uint32_t)(digit - '0');
-    const uint32_t letter = (uint32_t)((digit | 0x20) - 'a');
-    if (decimal < 10)
-        return decimal;
-    return letter < 6 ? letter + 10 : UINT32_MAX;
-}
-
-bool ibs_scan_digits(const char **cursor, uint32_t base, uint64_t *value)
-{
-    const char *next = *cursor;
-    uint64_t sum = 0;
-    for (uint32_t digit; (digit = digit_value(*next)) < base; next++) {
-        if (__builtin_mul_overflow(sum, base, &sum) || __builtin_add_overflow(sum, digit, &sum))
-            return false;
-    }
-    if (next == *cursor)
-        return false;
-    *cursor = next;
-    *value = sum;
-    return true;
-}
-
 bool ibs_scan_number(const char **cursor, uint64_t *value)
 {
     const bool hex = (*cursor)[0] == '0' && ((*cursor)[1] | 0x20) == 'x';

@@ -33,9 +33,30 @@ static inline uint64_t ibs_all_ones(uint32_t bits)
 int64_t ibs_now_us(void);
 int64_t ibs_wall_us(void);
 
-/* Reads digits of a base up to 16, and moves the cursor past them. False if none, or on overflow.
- */
-bool ibs_scan_digits(const char **cursor, uint32_t base, uint64_t *value);
+/* Of a hex digit; above 15 for any other character. */
+static inline uint32_t ibs_digit_value(char digit)
+{
+    const uint32_t decimal = (uint32_t)(digit - '0');
+    const uint32_t letter = (uint32_t)((digit | 0x20) - 'a');
+    return decimal < 10 ? decimal : letter < 6 ? letter + 10 : UINT8_MAX;
+}
+
+/* Reads digits of a base up to 16, and moves the cursor past them. False if there are none, or too
+ * many. Inline, since the readers of large files spend most of their time here. */
+static inline bool ibs_scan_digits(const char **cursor, uint32_t base, uint64_t *value)
+{
+    const char *next = *cursor;
+    uint64_t sum = 0;
+    for (uint32_t digit; (digit = ibs_digit_value(*next)) < base; next++) {
+        if (sum > UINT64_MAX / base || __builtin_add_overflow(sum * base, digit, &sum))
+            return false;
+    }
+    if (next == *cursor)
+        return false;
+    *cursor = next;
+    *value = sum;
+    return true;
+}
 
 /* The same for a decimal or 0x number. */
 bool ibs_scan_number(const char **cursor, uint64_t *value);
