@@ -10,6 +10,8 @@ namespace eval ::ibscope::connect {
     variable table {
         from       {flags --from value FILE repeat 1
                     help "Work from a saved fabric, and send nothing: a file, a directory of dumps, or -. May be repeated."}
+        engine     {flags --engine value NAME type {choice native ibnetdisc} default native
+                    help "What discovers a live fabric: native, or ibnetdisc for libibnetdisc."}
         json       {flags --json help "Print one JSON document instead of text."}
         fail-on    {flags --fail-on value LEVEL type {choice warning error never} default error
                     help "The findings that give exit code 1: warning, error or never."}
@@ -50,8 +52,16 @@ namespace eval ::ibscope::connect {
 
     # Returns the fabric that the options describe.
     proc fabric {options} {
+        set usesLibrary [expr {[dict exists $options engine] && [dict get $options engine] eq "ibnetdisc"}]
         if {![dict exists $options from] || [llength [dict get $options from]] == 0} {
-            return [::ibscope::fabric live [session $options]]
+            set fab [::ibscope::fabric live [session $options]]
+            if {$usesLibrary} {
+                Use ibnetdisc
+                ibnetdisc::discover $fab $options
+            }
+            return $fab
+        } elseif {$usesLibrary} {
+            options::refuse "--engine ibnetdisc discovers a live fabric, and cannot be used with --from"
         }
         set names [names $options]
         set fab [::ibscope::fabric load {*}[dict get $options from]]

@@ -9,6 +9,7 @@ namespace eval ::ibscope::load {
     # fabric, the path and the name to show. They are read before the text formats, in this order.
     variable binary {
         snapshot {"SQLite format 3\0" formats/snapshot formats::snapshot::read}
+        cache    {"\x2b\x83\xe7\x8f" formats/cache formats::cache::read}
     }
 
     variable chunk [expr {32 * 1024 * 1024}]

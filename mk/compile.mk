@@ -50,6 +50,8 @@ link_program = $(call step,LD) $(CC) $(SANITIZE) $(CFLAGS) $(LDFLAGS) -o $@ \
 link_preload = $(call step,LD) $(CC) -shared $(CFLAGS) $(LDFLAGS) -o $@ \
     $(filter %.o,$^) $($*_LIBS) -ldl
 
+ibnetdisc_LIBS = -libnetdisc
+
 $(HELPERS): $(LIBEXEC)/%: obj/generic/helper/%.o obj/libcore.a
 	$(link_program)
 

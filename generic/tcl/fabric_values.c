@@ -110,6 +110,12 @@ Tcl_Obj *ibs_port_obj(const IbsFabricObject *fabric, const IbsPort *port)
     return dict;
 }
 
+const IbsPort *ibs_slower_end(const IbsPort *from)
+{
+    const IbsPort *to = from->peer;
+    return !has_rate(from) || (has_rate(to) && gbps_of(to) < gbps_of(from)) ? to : from;
+}
+
 Tcl_Obj *ibs_link_obj(const IbsFabricObject *fabric, const IbsPort *from)
 {
     IbsState *state = fabric->state;
@@ -117,9 +123,7 @@ Tcl_Obj *ibs_link_obj(const IbsFabricObject *fabric, const IbsPort *from)
     Tcl_Obj *dict = Tcl_NewDictObj();
     ibs_put(state, dict, "from", ibs_port_obj(fabric, from));
     ibs_put(state, dict, "to", ibs_port_obj(fabric, to));
-    /* Ends may disagree, in files above all. The link is as good as the worse one. */
-    const IbsPort *slower =
-        !has_rate(from) || (has_rate(to) && gbps_of(to) < gbps_of(from)) ? to : from;
+    const IbsPort *slower = ibs_slower_end(from);
     put_port_fact(state, dict, slower, IBS_WIDTH);
     put_port_fact(state, dict, slower, IBS_SPEED);
     put_gbps(state, dict, slower);

@@ -10,6 +10,9 @@ Tcl_Obj *ibs_node_obj(const IbsFabricObject *fabric, IbsNode *node);
 Tcl_Obj *ibs_port_obj(const IbsFabricObject *fabric, const IbsPort *port);
 Tcl_Obj *ibs_link_obj(const IbsFabricObject *fabric, const IbsPort *from);
 
+/* Ends may disagree, in files above all. A link is as good as the worse one. */
+const IbsPort *ibs_slower_end(const IbsPort *from);
+
 /* A dict of `port`, `reason`, `code` and `message` for something that could not be read. */
 Tcl_Obj *ibs_failure_obj(const IbsFabricObject *fabric, const IbsPort *port, const char *what,
                          IbsKnowledge knowledge);

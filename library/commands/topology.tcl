@@ -1,0 +1,118 @@
+# ibscope topology: prints the nodes and links of a fabric, or converts them.
+
+::ibscope::Use annotation check cli connect files report/topology
+
+namespace eval ::ibscope::commands::topology {
+    namespace path ::ibscope
+
+    variable checks {input discovery guids}
+
+    proc Main {options arguments} {
+        if {[llength $arguments]} {
+            options::refuse "unexpected argument \"[lindex $arguments 0]\"; a file is read with --from"
+        }
+        set format [Format $options]
+        ProtectInputs $options
+        set fab [connect::fabric $options]
+        annotation exec ibscope enter [dict create command topology fabric $fab]
+        try {
+            # A fabric that cannot be discovered at all is a failure, not a finding.
+            $fab discover
+            set findings [Findings $fab]
+            set status [Status $findings [dict get $options fail-on]]
+            Write $fab $format $options $findings $status
+        } finally {
+            annotation exec ibscope exit [dict create command topology fabric $fab]
+        }
+        return $status
+    }
+
+    proc Format {options} {
+        set format [dict get $options format]
+        if {[dict get $options json]} {
+            if {"format" in [dict get $options -given] && $format ne "json"} {
+                options::refuse "--json and --format $format exclude each other"
+            }
+            return json
+        } elseif {$format eq "cache" && ![dict exists $options output]} {
+            options::refuse "a cache is binary: name its file with -o"
+        }
+        return $format
+    }
+
+    proc ProtectInputs {options} {
+        if {![dict exists $options output] || ![file exists [dict get $options output]]} return
+        set output [dict get $options output]
+        if {![file isfile $output] || [file type $output] eq "link"} {
+            throw [list IBSCOPE FILE WRITE $output] "cannot write $output: it is there, and is no plain file"
+        }
+        foreach input [Inputs $options] {
+            if {[file exists $input] && [Identity $input] eq [Identity $output]} {
+                options::refuse "-o $output would replace an input"
+            }
+        }
+    }
+
+    proc Inputs {options} {
+        set inputs [list {*}[dict get $options scripts] [inventory::known $options name-map $connect::defaultNameMap]]
+        foreach path [dict get $options from] {
+            lappend inputs [regsub {^-$} $path /dev/stdin] {*}[glob -nocomplain -directory $path *]
+        }
+        return $inputs
+    }
+
+    proc Identity {path} {
+        file stat $path status
+        list $status(dev) $status(ino)
+    }
+
+    # The readers' warning about duplicates only repeats the check's error.
+    proc Findings {fab} {
+        variable checks
+        lmap finding [concat {*}[lmap name $checks {dict get [check run $name $fab] findings}]] {
+            if {[dict get $finding code] eq "duplicate-guid"} continue
+            set finding
+        }
+    }
+
+    proc Status {findings level} {
+        expr {$level ne "never" && 1 in [lmap finding $findings {
+            expr {[findings::rank [dict get $finding severity]] >= [findings::rank $level]}
+        }]}
+    }
+
+    proc Write {fab format options findings status} {
+        set isToFile [dict exists $options output]
+        if {[llength $findings] && ($isToFile || $format ni {summary json})} {
+            puts stderr [join [report::topology::findings $findings] \n]
+        }
+        if {$format eq "cache"} {
+            Use formats/cache
+            formats::cache::write $fab [dict get $options output]
+        } elseif {$isToFile} {
+            files::write [dict get $options output] [Lines $fab $format $findings $status]
+        } else {
+            puts [join [Lines $fab $format $findings $status] \n]
+        }
+    }
+
+    proc Lines {fab format findings status} {
+        switch -- $format {
+            summary {report::topology::summary $fab $findings}
+            json {list [report::topology::document $fab $findings $status]}
+            default {
+                Use formats/$format
+                formats::${format}::lines $fab
+            }
+        }
+    }
+
+    cli::define topology -main Main \
+        -summary "Print the nodes and links of a fabric, or convert them to another format." \
+        -usage {[--from FILE]... [--format FORMAT] [-o FILE]} \
+        -options [dict merge {
+            format {flags --format value FORMAT type {choice summary json ibnetdiscover lst cache dot slurm} default summary
+                    help "summary, json, ibnetdiscover, lst, cache, dot or slurm."}
+            output {flags {-o --output} value FILE help "Write to this file instead of standard output."}
+        } [connect::options from engine json fail-on scripts session]]
+}
