@@ -54,7 +54,7 @@ namespace eval ::ibscope::commands::topology {
     }
 
     proc Inputs {options} {
-        set inputs [list {*}[dict get $options scripts] [inventory::known $options name-map $connect::defaultNameMap]]
+        set inputs [list {*}[dict get $options scripts] [inventory::known $options name-map $::ibscope::connect::defaultNameMap]]
         foreach path [dict get $options from] {
             lappend inputs [regsub {^-$} $path /dev/stdin] {*}[glob -nocomplain -directory $path *]
         }
