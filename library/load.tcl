@@ -115,7 +115,7 @@ namespace eval ::ibscope::load {
         set sources {}
         foreach path [lsort [glob -nocomplain -types f -directory $directory *]] {
             set isDump [regexp {\.(lst|fdbs|mcfdbs|dump|db_csv|ibnetdiscover)(\.gz)?$} $path]
-            if {!$isDump && [regexp {\.log([.-]|$)|^ibdiagnet2?\.} [file tail $path]]} continue
+            if {!$isDump && [regexp {\.log([.-]|$)|\.ibdetail$|^ibdiagnet2?\.} [file tail $path]]} continue
             try {
                 set format [Recognize $path $path]
             } trap {IBSCOPE FILE} {message details} {

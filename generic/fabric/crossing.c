@@ -172,9 +172,8 @@ IbsKnowledge ibs_wish_peer(IbsFabric *fabric, IbsPort *port)
     if (port->peer || port->number == 0)
         return IBS_KNOWN;
     if (!fabric->client)
-        return port->knowledge[IBS_PIECE_SIGHTING] == IBS_UNASKED
-                   ? IBS_KNOWN
-                   : port->knowledge[IBS_PIECE_SIGHTING];
+        return ibs_worse(ibs_failure_of(port, IBS_PIECE_SIGHTING),
+                         ibs_failure_of(port, IBS_PIECE_PORT_INFO));
     const IbsKnowledge info = ibs_want(fabric, port, IBS_PIECE_PORT_INFO, 0);
     if (info != IBS_KNOWN || ibs_port_fact(port, IBS_STATE) == IBS_STATE_DOWN)
         return info;

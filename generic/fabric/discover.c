@@ -6,23 +6,18 @@
 
 enum { MAX_FURTHER_PASSES = 10, FIRST_CABLE_PASSES = 2 };
 
-static IbsKnowledge failure_of(const IbsPort *port, IbsPiece piece)
-{
-    return port->knowledge[piece] > IBS_PENDING ? port->knowledge[piece] : IBS_KNOWN;
-}
-
 IbsKnowledge ibs_gap_beyond(const IbsPort *port)
 {
-    return port->peer ? IBS_KNOWN : failure_of(port, IBS_PIECE_SIGHTING);
+    return port->peer ? IBS_KNOWN : ibs_failure_of(port, IBS_PIECE_SIGHTING);
 }
 
 IbsKnowledge ibs_gap_at(const IbsPort *port)
 {
-    const IbsKnowledge info = failure_of(port, IBS_PIECE_PORT_INFO);
+    const IbsKnowledge info = ibs_failure_of(port, IBS_PIECE_PORT_INFO);
     if (port != ibs_main_port(port->node))
         return info;
-    return ibs_worse(info, ibs_worse(failure_of(port->node->ports, IBS_PIECE_DESCRIPTION),
-                                     failure_of(port->node->ports, IBS_PIECE_SWITCH_INFO)));
+    return ibs_worse(info, ibs_worse(ibs_failure_of(port->node->ports, IBS_PIECE_DESCRIPTION),
+                                     ibs_failure_of(port->node->ports, IBS_PIECE_SWITCH_INFO)));
 }
 
 static bool has_gap(const IbsPort *port)

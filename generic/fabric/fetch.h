@@ -23,6 +23,12 @@ IbsKnowledge ibs_fulfil_one(IbsFabric *fabric, IbsWisher *wisher, IbsPort *port)
 /* Of two outcomes, the one that is further from known. */
 IbsKnowledge ibs_worse(IbsKnowledge a, IbsKnowledge b);
 
+/* How asking for a piece failed; IBS_KNOWN if it did not. */
+static inline IbsKnowledge ibs_failure_of(const IbsPort *port, IbsPiece piece)
+{
+    return port->knowledge[piece] > IBS_PENDING ? port->knowledge[piece] : IBS_KNOWN;
+}
+
 /* Lets what failed be asked again: for one port, or the whole fabric. */
 void ibs_port_forget_failures(IbsPort *port);
 void ibs_forget_failures(IbsFabric *fabric);

@@ -17,7 +17,7 @@ static IbsKnowledge route_by(const IbsPort *last_exit, IbsTarget *route)
 IbsKnowledge ibs_route_to(const IbsFabric *fabric, const IbsPort *port, IbsTarget *route)
 {
     const IbsNode *node = port->node;
-    if (!fabric->client || !fabric->local || (!node->via && node != fabric->local->node))
+    if (!fabric->local || (!node->via && (!fabric->client || node != fabric->local->node)))
         return IBS_UNREACHABLE;
     const bool has_own_route = node->type != IBS_SWITCH && port != fabric->local && port->peer &&
                                ibs_can_leave_by(fabric, port->peer);
