@@ -197,7 +197,7 @@ IbsTable *ibs_table_extend(IbsFabric *fabric, IbsPort *port, IbsPiece table, siz
     if (count <= found->count)
         return found;
     const size_t size = ibs_block_size(table);
-    const uint8_t filler = table == IBS_PIECE_LFT ? IBS_NO_PORT : 0;
+    const uint8_t filler = table == IBS_PIECE_LFT || table == IBS_PIECE_PATH_SLS ? UINT8_MAX : 0;
     if (!extend_bytes(&found->data, found->count * size, count * size, filler) ||
         !extend_bytes(&found->knowledge, found->count, count, IBS_UNASKED)) {
         fabric->is_exhausted = true;

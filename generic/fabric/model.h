@@ -15,6 +15,9 @@ enum {
     IBS_NODE_INFO_SIZE = 40
 };
 
+/* In a table of path SLs. */
+enum { IBS_SL_NO_PATH = 254, IBS_SL_UNKNOWN = 255 };
+
 typedef enum { IBS_ADAPTER = 1, IBS_SWITCH, IBS_ROUTER } IbsNodeType;
 
 /* Ordered so that the largest of several is the one to tell. */
@@ -52,6 +55,7 @@ typedef enum {
     IBS_PIECE_VLARB,
     IBS_PIECE_SM_INFO,
     IBS_PIECE_PORT_COUNTERS, /* one answer, whole; a sweep prefers the 64-bit set */
+    IBS_PIECE_PATH_SLS, /* of a source port, or on port 0 of all its node's; a byte for each LID */
     IBS_PIECE_COUNT,
     IBS_FIRST_TABLE = IBS_PIECE_LFT,
     IBS_TABLE_COUNT = IBS_PIECE_COUNT - IBS_FIRST_TABLE,

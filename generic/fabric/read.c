@@ -26,6 +26,8 @@ const IbsFileFormat ibs_file_formats[] = {
     {"fdbs", ibs_is_fdbs, ibs_read_fdbs},
     {"lfts", ibs_is_lfts, ibs_read_lfts},
     {"mcfdbs", ibs_is_mcfdbs, ibs_read_mcfdbs},
+    {"psl", ibs_is_psl, ibs_read_psl},
+    {"slvl", ibs_is_slvl, ibs_read_slvl},
     {"node-name-map", is_name_map, NULL},
     {0},
 };

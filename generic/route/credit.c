@@ -1,0 +1,292 @@
+#include "route/credit.h"
+
+#include <stdlib.h>
+
+#include "fabric/wishes.h"
+#include "route/multicast.h"
+
+enum { SL_COUNT = 16, MANAGEMENT_VL = 15 };
+
+/* The packets for one LID that leave a switch. */
+typedef struct {
+    uint16_t sls;
+    uint16_t vls[SL_COUNT]; /* an SL's VL depends on the input port, so it may have several */
+    uint32_t paths[SL_COUNT];
+    const IbsEnd *sources[SL_COUNT][IBS_VL_COUNT]; /* one for each */
+} Traffic;
+
+typedef struct {
+    const IbsGraph *graph;
+    const IbsCreditChoice *choice;
+    IbsCredit *result;
+    IbsTree tree;
+    const IbsTable **path_sls; /* by end; NULL for one that has none */
+    bool *has_maps;            /* by switch */
+    bool is_one_lane;
+    bool is_explaining;     /* the second pass, which finds a cause for each step of the loop */
+    Traffic *traffic;       /* by switch; empty between trees */
+    const IbsEnd **senders; /* on one lane: a source that goes through each switch */
+} Run;
+
+static void note_gap(const Run *run, IbsGap *gap, const IbsPort *port, uint32_t number)
+{
+    if (!run->is_explaining && gap->count++ == 0) {
+        gap->port = port;
+        gap->number = number;
+    }
+}
+
+static uint32_t vl_at(const Run *run, uint32_t at, uint32_t in, uint32_t out, uint32_t sl)
+{
+    if (!run->has_maps[at] || out == 0)
+        return out ? sl : 0;
+    const IbsPort *port = ibs_switch_port(run->graph, at, out);
+    const uint8_t *map = ibs_block(port, IBS_PIECE_SL2VL, in);
+    if (!map) {
+        note_gap(run, &run->result->map_gap, port, in);
+        return sl;
+    }
+    const uint32_t vl = ibs_vl_for(map, sl);
+    return ibs_port_has(port, IBS_VLS) && vl >= port->facts[IBS_VLS] ? MANAGEMENT_VL : vl;
+}
+
+static uint32_t sl_of(const Run *run, const IbsEnd *source)
+{
+    const IbsTable *table = run->path_sls[source - run->graph->ends];
+    const uint32_t lid = run->tree.lid;
+    if (!table)
+        return 0;
+    const uint32_t sl = lid < table->count * IBS_LFT_BLOCK_LIDS ? table->data[lid] : IBS_SL_UNKNOWN;
+    if (sl < SL_COUNT || sl == IBS_SL_NO_PATH)
+        return sl;
+    note_gap(run, &run->result->sl_gap, source->port, lid);
+    return 0;
+}
+
+static void depend(Run *run, uint32_t at, uint32_t vl, uint32_t next_vl, uint32_t sl,
+                   const IbsEnd *source)
+{
+    const IbsBranch *branch = &run->tree.branches[at];
+    const IbsBranch *onward = &run->tree.branches[branch->next];
+    if (onward->next == IBS_NONE)
+        return; /* an end always takes its packets */
+    IbsLoopStep *step =
+        ibs_depend(&run->result->dependencies, run->graph->switches[at].first_exit + branch->exit,
+                   vl, onward->exit, next_vl);
+    if (step) {
+        step->sl = (uint8_t)sl;
+        step->source = source->port;
+        step->destination = run->tree.destination->port;
+        step->lid = (uint16_t)run->tree.lid;
+    }
+}
+
+/* ---- Unicast with every path on VL 0: a step for each switch. ---- */
+
+static void follow_one_lane(Run *run)
+{
+    const IbsTree *tree = &run->tree;
+    for (uint32_t i = tree->count; i-- > 0;) {
+        const uint32_t at = tree->order[i];
+        const IbsBranch *branch = &tree->branches[at];
+        if (branch->culprit != IBS_NONE || branch->next == IBS_NONE)
+            continue;
+        if (run->is_explaining && ibs_sources_on(tree, at))
+            run->senders[at] = ibs_source_on(tree, at);
+        run->senders[branch->next] = run->senders[at];
+        depend(run, at, 0, 0, 0, run->senders[at]);
+    }
+}
+
+/* ---- Unicast with SLs: a step for each source, and then for each switch and SL. ---- */
+
+/* Passes packets through a switch. Returns their VL there, or MANAGEMENT_VL if it drops them. */
+static uint32_t enter(Run *run, uint32_t at, uint32_t in, uint32_t sl, const IbsEnd *source,
+                      uint32_t paths)
+{
+    const uint8_t out = run->tree.branches[at].exit;
+    const uint32_t vl = vl_at(run, at, in, out, sl);
+    Traffic *traffic = &run->traffic[at];
+    if (vl == MANAGEMENT_VL) {
+        if (!run->is_explaining)
+            ibs_blame(&run->result->faults, &run->tree, IBS_SL_DROPPED,
+                      ibs_switch_port(run->graph, at, out), (uint8_t)sl, source, paths);
+        return vl;
+    }
+    if (!(traffic->sls >> sl & 1)) {
+        traffic->sls |= (uint16_t)(1U << sl);
+        traffic->vls[sl] = 0;
+        traffic->paths[sl] = 0;
+    }
+    traffic->vls[sl] |= (uint16_t)(1U << vl);
+    traffic->paths[sl] += paths;
+    traffic->sources[sl][vl] = source;
+    run->result->sls |= 1U << sl;
+    run->result->vls |= 1U << vl;
+    return vl;
+}
+
+static void pass_on(Run *run, uint32_t at, uint32_t sl)
+{
+    const IbsBranch *branch = &run->tree.branches[at];
+    const Traffic *traffic = &run->traffic[at];
+    const IbsEnd *const *sources = traffic->sources[sl];
+    const uint32_t next_vl =
+        enter(run, branch->next, ibs_exit(run->graph, at, branch->exit)->entry, sl,
+              sources[__builtin_ctz(traffic->vls[sl])], traffic->paths[sl]);
+    for (uint32_t vls = traffic->vls[sl]; vls && next_vl != MANAGEMENT_VL; vls &= vls - 1) {
+        const uint32_t vl = (uint32_t)__builtin_ctz(vls);
+        depend(run, at, vl, next_vl, sl, sources[vl]);
+    }
+}
+
+static void follow_lanes(Run *run)
+{
+    const IbsTree *tree = &run->tree;
+    for (uint32_t i = tree->count; i-- > 0;) {
+        const uint32_t at = tree->order[i];
+        if (tree->branches[at].culprit != IBS_NONE)
+            continue;
+        const IbsEnd *source = &run->graph->ends[run->graph->switches[at].first_end];
+        for (const IbsEnd *end = source + run->graph->switches[at].end_count; source < end;
+             source++) {
+            const uint32_t sl = source == tree->destination ? IBS_SL_NO_PATH : sl_of(run, source);
+            if (sl != IBS_SL_NO_PATH)
+                enter(run, at, source->entry, sl, source, 1);
+        }
+        for (uint32_t sls = run->traffic[at].sls; sls && tree->branches[at].next != IBS_NONE;
+             sls &= sls - 1)
+            pass_on(run, at, (uint32_t)__builtin_ctz(sls));
+        run->traffic[at].sls = 0;
+    }
+}
+
+/* ---- Multicast: a packet leaves by every port of the group but the one it came in by. ---- */
+
+static bool can_arrive_by(const IbsGraph *graph, uint32_t at, uint32_t in, uint32_t mlid)
+{
+    const IbsExit *exit = ibs_exit(graph, at, in);
+    return exit->next == IBS_NONE ? ibs_in_group(graph, at, in, mlid)
+                                  : ibs_in_group(graph, exit->next, exit->entry, mlid);
+}
+
+static uint32_t multicast_vls(const Run *run, uint32_t at, uint32_t out, uint32_t mlid)
+{
+    uint32_t vls = 0;
+    for (uint32_t in = 0; in <= run->graph->switches[at].port_count; in++) {
+        if (in != out && can_arrive_by(run->graph, at, in, mlid))
+            vls |= 1U << vl_at(run, at, in, out, 0);
+    }
+    return vls & ~(1U << MANAGEMENT_VL);
+}
+
+static void follow_branch(Run *run, uint32_t at, uint32_t out, uint32_t mlid)
+{
+    const IbsGraph *graph = run->graph;
+    const IbsExit *exit = ibs_exit(graph, at, out);
+    const uint32_t vls = multicast_vls(run, at, out, mlid);
+    for (uint32_t onward = 1; onward <= graph->switches[exit->next].port_count; onward++) {
+        if (onward == exit->entry || ibs_exit(graph, exit->next, onward)->next == IBS_NONE ||
+            !ibs_in_group(graph, exit->next, onward, mlid))
+            continue;
+        const uint32_t next_vl = vl_at(run, exit->next, exit->entry, onward, 0);
+        for (uint32_t rest = vls; rest && next_vl != MANAGEMENT_VL; rest &= rest - 1) {
+            IbsLoopStep *step =
+                ibs_depend(&run->result->dependencies, graph->switches[at].first_exit + out,
+                           (uint32_t)__builtin_ctz(rest), onward, next_vl);
+            if (step)
+                step->lid = (uint16_t)mlid;
+        }
+    }
+}
+
+static void follow_groups(Run *run, uint32_t at)
+{
+    const IbsGraph *graph = run->graph;
+    for (uint32_t mlid = IBS_FIRST_MLID, end = ibs_mlid_end(graph, at); mlid < end; mlid++) {
+        for (uint32_t out = 1;
+             ibs_has_group(graph, at, mlid) && out <= graph->switches[at].port_count; out++) {
+            if (ibs_exit(graph, at, out)->next != IBS_NONE && ibs_in_group(graph, at, out, mlid))
+                follow_branch(run, at, out, mlid);
+        }
+    }
+}
+
+/* ---- The whole. ---- */
+
+static void follow_everything(Run *run)
+{
+    const IbsDependencies *dependencies = &run->result->dependencies;
+    while ((!run->is_explaining || dependencies->unexplained) && ibs_tree_next(&run->tree))
+        (run->is_one_lane ? follow_one_lane : follow_lanes)(run);
+    for (uint32_t at = 0; run->choice->with_multicast && at < run->graph->switch_count; at++)
+        follow_groups(run, at);
+}
+
+static bool holds_any(const IbsPort *port, IbsPiece piece)
+{
+    const IbsTable *table = ibs_table(port, piece);
+    for (size_t i = 0; table && i < table->count; i++) {
+        if (table->knowledge[i] != IBS_UNASKED)
+            return true;
+    }
+    return false;
+}
+
+static void take_stock(Run *run)
+{
+    const IbsGraph *graph = run->graph;
+    IbsCredit *result = run->result;
+    for (uint32_t i = 0; i < graph->end_count; i++) {
+        /* A .psl gives a node's SLs, and the SA a port's. */
+        const IbsPort *port = graph->ends[i].port;
+        const IbsPort *holder = holds_any(port, IBS_PIECE_PATH_SLS) ? port : port->node->ports;
+        if (run->choice->with_lanes && holds_any(holder, IBS_PIECE_PATH_SLS))
+            run->path_sls[i] = ibs_table(holder, IBS_PIECE_PATH_SLS);
+        result->sources_without_sls += !run->path_sls[i];
+    }
+    for (uint32_t at = 0; at < graph->switch_count; at++) {
+        for (uint32_t out = 1; run->choice->with_lanes && out <= graph->switches[at].port_count;
+             out++)
+            run->has_maps[at] |= holds_any(ibs_switch_port(graph, at, out), IBS_PIECE_SL2VL);
+        result->switches_without_maps += !run->has_maps[at];
+    }
+    run->is_one_lane = result->sources_without_sls == graph->end_count &&
+                       result->switches_without_maps == graph->switch_count;
+    result->sls = result->vls = run->is_one_lane;
+}
+
+bool ibs_verify_credit(const IbsGraph *graph, const IbsCreditChoice *choice, IbsCredit *result)
+{
+    const size_t places = graph->switch_count + 1;
+    *result = (IbsCredit){0};
+    Run run = {.graph = graph,
+               .choice = choice,
+               .result = result,
+               .path_sls = calloc(graph->end_count + 1, sizeof(IbsTable *)),
+               .has_maps = calloc(places, sizeof(bool)),
+               .traffic = calloc(places, sizeof(Traffic)),
+               .senders = calloc(places, sizeof(IbsEnd *))};
+    const bool has_graph = ibs_dependencies_init(&result->dependencies, graph);
+    const bool has_room = ibs_tree_init(&run.tree, graph) && has_graph && run.path_sls &&
+                          run.has_maps && run.traffic && run.senders;
+    if (has_room) {
+        take_stock(&run);
+        follow_everything(&run);
+        run.is_explaining = ibs_find_loop(&result->dependencies);
+    }
+    if (run.is_explaining)
+        follow_everything(&run);
+    ibs_tree_free(&run.tree);
+    free(run.path_sls);
+    free(run.has_maps);
+    free(run.traffic);
+    free(run.senders);
+    return has_room && !result->dependencies.is_exhausted && !result->faults.is_exhausted;
+}
+
+void ibs_credit_free(IbsCredit *credit)
+{
+    ibs_dependencies_free(&credit->dependencies);
+    ibs_faults_free(&credit->faults);
+}
