@@ -49,12 +49,15 @@ namespace eval ::ibscope::diagnosis {
         Close $title [findings::among $entries]
     }
 
-    # Runs the checks of some scopes, in order. ARGUMENTS maps each scope to a list of runs, each a
+    # Runs the named checks, in order. ARGUMENTS maps each scope to a list of runs, each a
     # suffix for the title and then the body's arguments.
-    proc checks {arguments} {
+    proc checks {arguments {names ""}} {
         variable run
         set options [dict get $run options]
-        foreach name [check names {*}[dict keys $arguments]] {
+        if {[llength [info level 0]] == 2} {
+            set names [check names {*}[dict keys $arguments]]
+        }
+        foreach name $names {
             set check [check describe $name]
             if {[llength [lmap key [dict get $check -needs] {expr {[dict exists $options $key] ? [continue] : 1}}]]} continue
             foreach words [dict get $arguments [dict get $check -scope]] {
