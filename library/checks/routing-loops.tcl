@@ -1,0 +1,144 @@
+# Whether the routes can deadlock, and whether the lanes carry every path.
+
+::ibscope::Use check checks/routing label routing text
+
+namespace eval ::ibscope::checks::routing-loops {
+    namespace path ::ibscope
+
+    check define credit-loops -scope fabric -needs routes -title "Credit Loops Check" -body {fab {
+        routing::requireTables $fab
+        if {[check option updown 0]} {
+            UpDown $fab
+        }
+        set credit [routing::keep credit [Search $fab]]
+        check report "Only the static tables are seen, not adaptive routing.\
+            Multicast is [expr {[check option multicast 0] ? "included, on SL 0" : "left out"}]."
+        if {[llength [dict get $credit loop]]} {
+            Loop error credit-loop "credit loops in routing" $credit
+        } elseif {[routing::coverage $fab lft] ne "all"} {
+            check skip "there is no loop in the forwarding tables that are known, but some are not"
+        } else {
+            check report "no credit loops found"
+            if {[routing::omitsAggregation $fab]} {
+                Aggregation $fab
+            }
+        }
+    }}
+
+    check define service-levels -scope fabric -needs routes -title "Credit Loops Check" -body {fab {
+        routing::requireTables $fab
+        set credit [routing::verify $fab credit]
+        if {[$fab session] ne ""} {
+            set isRead [routing::readLanes $fab [dict get $credit ends] routine]
+            if {!$isRead && [dict get $credit ends_without_sls]} {
+                check skip "whether a switch drops some path's SL; that takes an SA query for each path: [HowToAsk]"
+            }
+            set credit [routing::verify $fab credit]
+        }
+        checks::routing::blame [dict get $credit faults]
+        Gaps $credit
+        if {[llength [Assumptions $credit]]} {
+            check skip "whether a switch drops some path's SL; [text::series [Assumptions $credit]]"
+        }
+        check report "The paths use SL [text::ranges [dict get $credit sls]] and VL [text::ranges [dict get $credit vls]]."
+    }}
+
+    # Lanes only split the buffers of a port, so routes without a loop on one VL have none on any.
+    # Returns the verifier's result, with the "basis" of its verdict.
+    proc Search {fab} {
+        set options [list -multicast [check option multicast 0]]
+        set credit [routing::verify $fab credit {*}$options -lanes 0]
+        if {[llength [dict get $credit loop]] == 0} {
+            check report "The routes cannot deadlock even on one VL, so this verdict holds for any SLs and VLs."
+            return [dict replace $credit basis any-lanes]
+        }
+        if {[$fab session] ne "" && [llength [set loop [routing::confirm $fab [dict get $credit loop]]]]} {
+            return [dict replace $credit loop $loop basis known-lanes]
+        }
+        if {![routing::readLanes $fab [dict get $credit ends] decisive]} {
+            check report "The lanes may prevent this loop, but reading them takes an SA query for each path: [HowToAsk]."
+        }
+        set credit [routing::verify $fab credit {*}$options]
+        set assumptions [Assumptions $credit]
+        if {[llength $assumptions]} {
+            finding warning lanes-assumed "The verdict on credit loops rests on a guess: [text::series $assumptions]"
+        }
+        set isGuess [expr {[llength $assumptions] || [dict size [dict filter $credit key *_gap]]}]
+        dict replace $credit basis [expr {$isGuess ? "assumed-lanes" : "known-lanes"}]
+    }
+
+    proc HowToAsk {} {
+        return "ask for it with ibscope routes --lanes, or ibdiagnet -r -vlr"
+    }
+
+    proc Assumptions {credit} {
+        dict with credit {}
+        lmap {lacking all wording} [list \
+            $ends_without_sls $ends "the path SLs of %s ports are not known (taken as 0)" \
+            $switches_without_maps $switches "the SL-to-VL tables of %s switches are not known (taken as VL = SL)" \
+        ] {
+            if {$lacking == 0} continue
+            format $wording [expr {$lacking == $all ? "all" : "$lacking of $all"}]
+        }
+    }
+
+    proc Gaps {credit} {
+        foreach {key number wording} {
+            sl_gap  lid "The SL from %s to LID %d is not known"
+            map_gap in  "The SL-to-VL table of %s for input port %d is not known"
+        } {
+            if {![dict exists $credit $key]} continue
+            set gap [dict get $credit $key]
+            finding error lanes-incomplete "[format $wording [label::port [dict get $gap port]] [dict get $gap $number]],\
+                though others of that node are. Such gaps were met [text::count [dict get $gap count] time]" \
+                -ports [list [dict get $gap port]]
+        }
+    }
+
+    proc Loop {severity code message credit} {
+        set loop [dict get $credit loop]
+        check report "These [llength $loop] buffers can each wait for the next, and the last for the first:"
+        foreach step $loop {
+            check report "[label::port [dict get $step port]] VL [dict get $step vl], because of [cause $step]"
+        }
+        set ports [lmap step $loop {dict get $step port}]
+        finding $severity $code $message -ports $ports \
+            -summary "a credit loop through [text::series [lmap port $ports {label::port $port}] 4]"
+    }
+
+    # Returns words for the traffic that makes one step of a loop wait for the next.
+    proc cause {step} {
+        if {![dict exists $step source]} {
+            return [format "multicast group 0x%04X" [dict get $step lid]]
+        }
+        return "[label::port [dict get $step source]] to [label::port [dict get $step destination]]\
+            (LID [dict get $step lid], SL [dict get $step sl])"
+    }
+
+    proc Aggregation {fab} {
+        set credit [routing::verify $fab credit -aggregation 1 -multicast [check option multicast 0]]
+        if {[llength [dict get $credit loop]]} {
+            Loop note aggregation-loop "A credit loop closes only with paths to or from SHARP aggregation nodes,\
+                not all of which carry traffic" $credit
+        }
+    }
+
+    # The rule misses a loop among switches of one rank, so it never replaces the full search.
+    proc UpDown {fab} {
+        set roots [check option roots]
+        if {[llength $roots] == 0} {
+            set roots [dict get [routing::verify $fab distances -switches 0] roots]
+        }
+        if {[llength $roots] == 0} {
+            check report "No switch looks like the root of a tree, so the up/down rule is not applied."
+            return
+        }
+        check report "Up/down rule, from [text::count [llength $roots] root]: [text::series [lmap root $roots {dict get $root name}] 4]."
+        foreach turn [routing::keep updown [routing::verify $fab updown $roots]] {
+            dict with turn {}
+            finding error updown-violation "Routes descend by [label::port $down] and then climb by [label::port $up]:\
+                [text::count $paths path] turning at that switch, such as [label::port $source] to [label::port $destination]" \
+                -ports [list $down $up]
+        }
+    }
+}

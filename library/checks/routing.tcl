@@ -1,0 +1,149 @@
+# Whether every end reaches every other, and whether the multicast trees are sound.
+
+::ibscope::Use check label routing text
+
+namespace eval ::ibscope::checks::routing {
+    namespace path ::ibscope
+
+    # Beyond this many, the lesser faults are summed up in one finding.
+    variable mostFindings 100
+
+    # For each kind of fault: its code, and its wording.
+    variable faults {
+        no-route      {no-route "@port has no route for @lids"}
+        above-top     {no-route "@port drops @lids, above its LinearFDBTop"}
+        unrouted      {unrouted "Most switches have no route to @port, @lids"}
+        no-table      {no-table "The forwarding table of @port is not known for @lids"}
+        dead-end      {dead-end "@port sends @lids to port @entry, which leads nowhere"}
+        port-down     {port-down "@port has no link, but is the exit for @lids"}
+        link-inactive {link-inactive "@port is not Active, but is the exit for @lids"}
+        unexplored    {unexplored "What is behind @port is not known, and it is the exit for @lids"}
+        wrong-arrival {wrong-arrival "@port delivers @lids to the wrong adapter"}
+        loop          {loop "Packets for @lids circle through @loop"}
+        sl-dropped    {sl-unusable "@port maps SL @sl to a VL that carries no data, and so drops @lids"}
+    }
+
+    # For each kind of fault in a multicast tree: its severity, and its wording.
+    variable treeFaults {
+        loop        {error "@port sends packets to a switch that has had them already"}
+        unreachable {error "@port gets nothing from @other"}
+        absorbed    {error "the switch of @port takes packets, and passes them to nobody"}
+        one-way     {warning "@port is in the tree, and @other at the cable's other end is not"}
+        port-down   {warning "@port is in the tree, and has no active link"}
+    }
+
+    check define routes -scope fabric -needs routes -title "Fabric Qualities Report" -body {fab {
+        routing::requireTables $fab
+        set reach [routing::keep reach [routing::verify $fab reach -top [check option top 5]]]
+        dict with reach {}
+        check report "Scanned [text::count $paths path] among [text::count $ends port]: $arrived arrive."
+        Lengths $hops
+        Loads $ports_by_destinations $busiest
+        blame $faults
+        if {[llength $left_out]} {
+            finding error end-left-out "No path leads to or from [text::series [lmap port $left_out {label::port $port}]],\
+                for want of a LID or an Active link" -ports $left_out
+        }
+        if {[routing::omitsAggregation $fab]} {
+            Aggregation $fab [expr {$paths - $arrived}]
+        }
+    }}
+
+    check define multicast-trees -scope fabric -needs routes -title "Fabric Qualities Report" -body {fab {
+        set coverage [routing::coverage $fab mft]
+        if {$coverage eq "none"} {
+            check skip [expr {[$fab session] eq "" ? "the files hold no multicast tables" : "no switch gave its multicast table"}]
+        }
+        set groups [routing::keep multicast [routing::verify $fab multicast]]
+        check report "Scanned [text::count [llength $groups] "multicast group"]."
+        foreach group $groups {
+            Tree $group
+        }
+        if {$coverage eq "some"} {
+            check skip "the multicast tables of some switches are not known"
+        }
+    }}
+
+    # Raises a finding for each of a verifier's faults, worst first.
+    proc blame {found} {
+        variable mostFindings
+        set found [lmap pair [lsort -integer -decreasing -index 0 [lmap fault $found {list [dict get $fault paths] $fault}]] {
+            lindex $pair 1
+        }]
+        foreach fault [lrange $found 0 $mostFindings-1] {
+            Fault $fault
+        }
+        set rest [lmap fault [lrange $found $mostFindings end] {dict get $fault paths}]
+        if {[llength $rest]} {
+            finding error more-faults "Not listed: [text::count [llength $rest] "lesser fault"],\
+                cutting off [text::count [tcl::mathop::+ {*}$rest] path]"
+        }
+    }
+
+    proc Fault {fault} {
+        variable faults
+        lassign [dict get $faults [dict get $fault kind]] code wording
+        dict with fault {}
+        set ports [expr {$kind eq "loop" ? $loop : [list $port]}]
+        set words [list @port [label::port $port] @lids [Lids $lids $lid_count] \
+            @loop [join [lmap exit $ports {label::port $exit}] " -> "]]
+        dict for {key value} [dict filter $fault key entry sl] {
+            lappend words @$key $value
+        }
+        set effect [expr {$kind in {no-table unexplored} ? "leaves unproven" : "cuts off"}]
+        finding error $code "[string map $words $wording]. That $effect [text::count $paths path][expr {$paths > 1 ? ", such as" : ":"}]\
+            [label::port $source] to [label::port $destination]" -ports $ports
+    }
+
+    proc Lids {examples count} {
+        if {$count > [llength $examples]} {
+            lappend examples "[expr {$count - [llength $examples]}] more"
+        }
+        return "LID[expr {$count > 1 ? "s" : ""}] [text::series $examples [llength $examples]]"
+    }
+
+    proc Lengths {hops} {
+        set detours 0
+        set bars {}
+        dict for {routed byShortest} $hops {
+            lappend bars "[tcl::mathop::+ {*}[dict values $byShortest]] of [text::count $routed hop]"
+            incr detours [tcl::mathop::+ {*}[dict values [dict remove $byShortest $routed]]]
+        }
+        if {[llength $bars]} {
+            check report "Paths by length: [join $bars {, }]. Longer than the cabling requires: $detours."
+        }
+    }
+
+    proc Loads {histogram busiest} {
+        if {[llength $busiest] == 0} return
+        set counts [dict keys $histogram]
+        check report "Destinations for each port between switches: [join [lsort -unique -integer [list [lindex $counts 0] [lindex $counts end]]] { to }]."
+        check report -verbose "Ports by destinations: [join [lmap {count ports} $histogram {string cat "$ports with $count"}] {, }]."
+        check report "Busiest ports, with their paths: [join [lmap row $busiest {
+            string cat "[label::port [dict get $row port]] ([dict get $row paths])"
+        }] {, }]."
+    }
+
+    proc Aggregation {fab failedAmongHosts} {
+        set reach [routing::verify $fab reach -aggregation 1]
+        set failed [expr {[dict get $reach paths] - [dict get $reach arrived] - $failedAmongHosts}]
+        if {$failed} {
+            finding note aggregation-unreachable "Of the paths to or from SHARP aggregation nodes, $failed do not arrive"
+        }
+    }
+
+    proc Tree {group} {
+        variable treeFaults
+        set name [format "Multicast group 0x%04X" [dict get $group mlid]]
+        check report -verbose "$name has [text::count [dict get $group members] member]\
+            on [text::count [dict get $group switches] switch switches]."
+        dict for {kind fault} [dict get $group faults] {
+            lassign [dict get $treeFaults $kind] severity wording
+            set ports [dict filter $fault key port other]
+            set words [concat {*}[lmap {key port} $ports {list @$key [label::port $port]}]]
+            set more [expr {[dict get $fault count] - 1}]
+            finding $severity multicast-$kind "$name: [string map $words $wording][expr {$more ? " (and $more more like it)" : ""}]" \
+                -ports [dict values $ports]
+        }
+    }
+}

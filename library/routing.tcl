@@ -1,0 +1,109 @@
+# What the routing checks and commands share: which ends count, and when lanes are worth reading.
+
+::ibscope::Use check
+
+namespace eval ::ibscope::routing {
+    namespace path ::ibscope
+
+    # The SA tells path SLs one query at a time. Unasked, we send it this many for completeness'
+    # sake, and this many when the verdict on a loop depends on them.
+    variable budgets {routine 5000 decisive 1000000}
+
+    # What the checks last got from each verifier, for commands that print more of it.
+    variable results {}
+
+    # In a check: calls a verifier for the ends that the command's options choose.
+    proc verify {fab verifier args} {
+        set operands [lrange $args 0 [expr {[llength $args] % 2 - 1}]]
+        $fab verify $verifier {*}$operands -switches [check option switches 0] \
+            -aggregation [check option aggregation 0] -lmc [check option lmc 0] \
+            {*}[lrange $args [llength $operands] end]
+    }
+
+    # Keeps a result for the command, and returns it.
+    proc keep {name result} {
+        variable results
+        dict set results $name $result
+        return $result
+    }
+
+    # Returns the results kept since the last call.
+    proc take {} {
+        variable results
+        return $results[set results {}]
+    }
+
+    # Returns "none", "some" or "all": how many switches have a whole forwarding table, "lft" or "mft".
+    proc coverage {fab table} {
+        set lacking [llength [$fab fetch $table]]
+        expr {$lacking == 0 ? "all" : $lacking < [llength [$fab nodes -type switch]] ? "some" : "none"}
+    }
+
+    # In a check: skips it if no forwarding table is known.
+    proc requireTables {fab} {
+        if {[coverage $fab lft] eq "none"} {
+            check skip [expr {[$fab session] eq "" ? "the files hold no forwarding tables" : "no switch gave its forwarding table"}]
+        }
+    }
+
+    # Returns whether the fabric has SHARP aggregation nodes that the check's options leave out.
+    proc omitsAggregation {fab} {
+        expr {![check option aggregation 0] && [dict get [$fab census] counts aggregation_nodes] > 0}
+    }
+
+    # In a check: reads a live fabric's lanes if the user asked, or if the budget for this NEED covers
+    # so many ends. Returns 0 if it left them unread.
+    proc readLanes {fab ends need} {
+        variable budgets
+        if {[$fab session] eq ""} {
+            return 1
+        } elseif {![check option vlr 0] && $ends * $ends > [dict get $budgets $need]} {
+            return 0
+        }
+        $fab fetch sl2vl
+        try {
+            $fab fetch pathsls
+        } trap {IBSCOPE SM} {reason} {
+            check report "The path SLs could not be read: $reason"
+        }
+        return 1
+    }
+
+    # Returns a live loop, found as if all traffic shared a VL, with its true SLs and VLs; or nothing,
+    # unless it surely closes on them too. This costs one SA query a step.
+    proc confirm {fab loop} {
+        try {
+            set loop [lmap step $loop {dict replace $step sl [PathSl $fab $step]}]
+            lmap step $loop before [linsert [lrange $loop 0 end-1] 0 [lindex $loop end]] {
+                set vls [LanesOf $fab [dict get $step port] [list [dict get $step sl] [dict get $before sl]]]
+                if {[llength $vls] != 1 || $vls >= [dict get $step port vls]} return
+                dict replace $step vl $vls
+            }
+        } trap {IBSCOPE UNKNOWN} {} - trap {IBSCOPE SM} {} - trap {IBSCOPE MAD} {} {}
+    }
+
+    proc PathSl {fab step} {
+        if {![dict exists $step source]} {
+            return [dict get $step sl]
+        }
+        foreach record [$fab pathrecords [dict get $step source lid] [dict get $step lid]] {
+            return [dict get $record SL]
+        }
+        throw {IBSCOPE UNKNOWN} "the SA gives no path"
+    }
+
+    # The VLs on which some SLs leave by a port, from any other that a path can enter by.
+    proc LanesOf {fab port sls} {
+        if {[dict get $port vl_cap] == 1} {
+            return 0
+        }
+        set vls {}
+        set inputs [lmap input [$fab ports -linked -node $port] {dict get $input port}]
+        foreach input [concat $inputs [lrepeat [check option switches 0] 0]] {
+            if {$input == [dict get $port port]} continue
+            set map [$fab sl2vl $port $input]
+            lappend vls {*}[lmap sl $sls {lindex $map $sl}]
+        }
+        lsort -unique $vls
+    }
+}
