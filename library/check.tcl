@@ -9,7 +9,7 @@ namespace eval ::ibscope::check {
 
     variable checks {}
     variable scopes {path links fabric}
-    variable builtIn {input discovery counters loss partitions manager ipoib qos rate}
+    variable builtIn {input discovery counters loss partitions manager ipoib qos rate routing routing-loops}
 
     # The options of the check that is running.
     variable options {}
