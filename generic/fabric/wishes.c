@@ -88,6 +88,21 @@ uint32_t ibs_mft_blocks(const IbsNode *node)
     return blocks_for((uint32_t)entries, IBS_BLOCK_ENTRIES) * ibs_mft_positions(node);
 }
 
+uint32_t ibs_mft_length(const IbsNode *node)
+{
+    const uint32_t held = ibs_mft_blocks(node) / ibs_mft_positions(node) * IBS_BLOCK_ENTRIES;
+    const uint32_t top = (uint32_t)node->facts[IBS_MFT_TOP];
+    return top >= IBS_FIRST_MLID - 1 ? IBS_MIN(held, top + 1 - IBS_FIRST_MLID) : held;
+}
+
+bool ibs_mft_has(const IbsNode *node, uint32_t entry, uint32_t number)
+{
+    const uint32_t first_block = entry / IBS_BLOCK_ENTRIES * ibs_mft_positions(node);
+    const uint8_t *block = ibs_block(node->ports, IBS_PIECE_MFT, first_block + number / 16);
+    return block &&
+           ibs_get_be(block + (size_t)(entry % IBS_BLOCK_ENTRIES) * 2, 2) >> number % 16 & 1;
+}
+
 IbsKnowledge ibs_wish_mft(IbsFabric *fabric, IbsPort *port)
 {
     IbsNode *node = port->node;

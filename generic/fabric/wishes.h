@@ -25,6 +25,10 @@ uint32_t ibs_lft_length(const IbsNode *node);
 uint32_t ibs_mft_blocks(const IbsNode *node);
 uint32_t ibs_pkey_capacity(const IbsPort *port);
 
+/* How many entries of the multicast table the switch heeds, and whether one has a port. */
+uint32_t ibs_mft_length(const IbsNode *node);
+bool ibs_mft_has(const IbsNode *node, uint32_t entry, uint32_t number);
+
 /* How many entries of VLArbitration block 0 to 3 are in use. */
 uint32_t ibs_vlarb_entries(const IbsPort *port, uint32_t block);
 

@@ -121,17 +121,10 @@ static const IbsCommandMethod object_methods[] = {
 
 static int fabric_object(ClientData self, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
 {
-    static const IbsCommandMethod *const tables[] = {ibs_topology_methods,
-                                                     ibs_table_methods,
-                                                     ibs_counter_methods,
-                                                     ibs_file_methods,
-                                                     ibs_census_methods,
-                                                     ibs_record_methods,
-                                                     ibs_store_methods,
-                                                     ibs_agent_methods,
-                                                     ibs_route_methods,
-                                                     object_methods,
-                                                     NULL};
+    static const IbsCommandMethod *const tables[] = {
+        ibs_topology_methods, ibs_table_methods,  ibs_counter_methods, ibs_file_methods,
+        ibs_census_methods,   ibs_record_methods, ibs_store_methods,   ibs_agent_methods,
+        ibs_route_methods,    ibs_write_methods,  object_methods,      NULL};
     IbsFabricObject *fabric = self;
     fabric->references++;
     const int status =

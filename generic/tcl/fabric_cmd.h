@@ -20,7 +20,7 @@ Tcl_ObjCmdProc ibs_fabric_command;
 
 extern const IbsCommandMethod ibs_topology_methods[], ibs_table_methods[], ibs_counter_methods[],
     ibs_file_methods[], ibs_census_methods[], ibs_record_methods[], ibs_store_methods[],
-    ibs_agent_methods[], ibs_route_methods[];
+    ibs_agent_methods[], ibs_route_methods[], ibs_write_methods[];
 
 /* The subcommands `fabric formats` and `fabric recognize`. */
 IbsMethodProc ibs_fabric_formats, ibs_fabric_recognize;

@@ -2,7 +2,9 @@
 #include <stdlib.h>
 
 #include "fabric/admin.h"
+#include "fabric/discover.h"
 #include "fabric/names.h"
+#include "fabric/path_sls.h"
 #include "fabric/wishes.h"
 #include "mad/util.h"
 #include "tcl/codec_cmd.h"
@@ -10,7 +12,18 @@
 
 enum { SL_COUNT = 16, PKEY_BASE = 0x7fff };
 
-typedef enum { FACTS, LID_OWNER, LFT, MFT, PKEYS, SL2VL, VLARB, SM_INFO, PORT_COUNTERS } Subject;
+typedef enum {
+    FACTS,
+    LID_OWNER,
+    LFT,
+    MFT,
+    PKEYS,
+    SL2VL,
+    VLARB,
+    SM_INFO,
+    PORT_COUNTERS,
+    PATH_SLS
+} Subject;
 
 static const struct {
     const char *name;
@@ -27,6 +40,7 @@ static const struct {
     [VLARB] = {"vlarb", ibs_wish_vlarb, "the VL arbitration table", false},
     [SM_INFO] = {"sminfo", ibs_wish_sm_info, "SMInfo", true},
     [PORT_COUNTERS] = {"portcounters", ibs_wish_port_counters, "PortCounters", false},
+    [PATH_SLS] = {"pathsls", ibs_path_sls_outcome, "the SA's path SLs", true},
     {0},
 };
 
@@ -37,6 +51,7 @@ static Tcl_Obj *fabric_fetch(void *self, const IbsArgs *args, IbsError *error)
     size_t subject;
     IbsPortList list;
     if (!ibs_get_choice(args->words[0], "subject", subjects, sizeof subjects[0], &subject, error) ||
+        (subject == PATH_SLS && !ibs_discover(fabric->model, error)) ||
         !ibs_get_ports(fabric, listed, true, &list, error))
         return NULL;
     if (!listed && subjects[subject].is_per_node) {
@@ -47,6 +62,8 @@ static Tcl_Obj *fabric_fetch(void *self, const IbsArgs *args, IbsError *error)
         }
         list.count = kept;
     }
+    if (subject == PATH_SLS)
+        ibs_fetch_path_sls(fabric->model, list.ports, list.count);
     ibs_fulfil(fabric->model, subjects[subject].wish, list.ports, list.count);
     return ibs_failures_obj(fabric, &list, subjects[subject].wish, subjects[subject].what);
 }
@@ -116,11 +133,8 @@ static Tcl_Obj *fabric_lft(void *self, const IbsArgs *args, IbsError *error)
 static Tcl_Obj *multicast_ports_obj(const IbsNode *node, uint32_t entry)
 {
     Tcl_Obj *ports = NULL;
-    const uint32_t first_block = entry / IBS_BLOCK_ENTRIES * ibs_mft_positions(node);
     for (uint32_t number = 0; number <= node->port_count; number++) {
-        const uint8_t *block = ibs_block(node->ports, IBS_PIECE_MFT, first_block + number / 16);
-        if (block &&
-            ibs_get_be(block + (size_t)(entry % IBS_BLOCK_ENTRIES) * 2, 2) >> number % 16 & 1) {
+        if (ibs_mft_has(node, entry, number)) {
             ports = ports ? ports : Tcl_NewListObj(0, NULL);
             ibs_append(ports, ibs_unsigned_obj(number));
         }
@@ -133,8 +147,7 @@ static Tcl_Obj *fabric_mft(void *self, const IbsArgs *args, IbsError *error)
     const IbsPort *port = get_switch(self, args->words[0], error);
     if (!port || !get_port_with(self, args->words[0], MFT, error))
         return NULL;
-    const uint32_t entries =
-        ibs_mft_blocks(port->node) / ibs_mft_positions(port->node) * IBS_BLOCK_ENTRIES;
+    const uint32_t entries = ibs_mft_length(port->node);
     Tcl_Obj *groups = Tcl_NewDictObj();
     for (uint32_t entry = 0; entry < entries; entry++) {
         Tcl_Obj *ports = multicast_ports_obj(port->node, entry);
@@ -248,6 +261,28 @@ static Tcl_Obj *fabric_pathrecords(void *self, const IbsArgs *args, IbsError *er
                                         (uint16_t)lids[1], error));
 }
 
+static Tcl_Obj *fabric_pathsl(void *self, const IbsArgs *args, IbsError *error)
+{
+    IbsFabric *model = ((IbsFabricObject *)self)->model;
+    uint64_t lid;
+    IbsPort *source = ibs_get_port(self, args->words[0], error);
+    if (!source ||
+        !ibs_get_number(args->words[1], "the LID", 1, IBS_MAX_UNICAST_LID, &lid, error) ||
+        !ibs_discover(model, error))
+        return NULL;
+    if (ibs_path_sl(ibs_path_sls(source), (uint32_t)lid) == IBS_SL_UNKNOWN)
+        ibs_fetch_path_sls(model, &source, 1);
+    const uint8_t sl = ibs_path_sl(ibs_path_sls(source), (uint32_t)lid);
+    if (sl != IBS_SL_UNKNOWN)
+        return sl == IBS_SL_NO_PATH ? Tcl_NewObj() : ibs_unsigned_obj(sl);
+    const IbsKnowledge outcome = ibs_path_sls_outcome(model, source);
+    if (outcome == IBS_KNOWN)
+        ibs_fail(error, "UNKNOWN", "the SL of the path to LID %u is not known", (uint32_t)lid);
+    else
+        ibs_fail_unknown(model, source, subjects[PATH_SLS].what, outcome, error);
+    return NULL;
+}
+
 const IbsCommandMethod ibs_table_methods[] = {
     {"broadcast", fabric_broadcast, 1, 1, "pkey"},
     {"fetch", fabric_fetch, 1, 2, "subject ?ports?"},
@@ -255,6 +290,7 @@ const IbsCommandMethod ibs_table_methods[] = {
     {"lft", fabric_lft, 1, 2, "switch ?lid?"},
     {"mft", fabric_mft, 1, 1, "switch"},
     {"pathrecords", fabric_pathrecords, 2, 2, "sourceLid destinationLid"},
+    {"pathsl", fabric_pathsl, 2, 2, "source lid"},
     {"pkeys", fabric_pkeys, 1, 1, "port"},
     {"sl2vl", fabric_sl2vl, 1, 2, "port ?inputPort?"},
     {"sminfo", fabric_sminfo, 1, 1, "port"},
