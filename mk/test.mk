@@ -4,10 +4,15 @@ TEST_PRELOADS := $(patsubst %,test-support/%.so,$(call stems,tests/support))
 BENCH_PROGRAMS := $(patsubst %,test-support/%,$(call stems,tests/bench))
 
 .PHONY: test-programs test check bench
-test-programs: all $(TEST_PRELOADS) $(BENCH_PROGRAMS) test-support/libasan-path
+test-programs: all $(TEST_PRELOADS) test-support/tamper.so $(BENCH_PROGRAMS) test-support/libasan-path
 
 $(TEST_PRELOADS): test-support/%.so: obj/tests/support/%.o
 	$(link_preload) -Wl,--no-as-needed -libumad
+
+test-support/tamper.so: $(call objects,tests/support/tamper)
+	$(link_preload) -Wl,--no-as-needed -libumad
+
+-include $(wildcard obj/tests/support/tamper/*.d)
 
 $(BENCH_PROGRAMS): test-support/%: obj/tests/bench/%.o obj/libcore.a
 	$(link_program)
