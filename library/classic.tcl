@@ -51,6 +51,18 @@ namespace eval ::ibscope::classic {
         return $options
     }
 
+    # Returns whether the options name files to work from. Refuses what cannot be done with those.
+    proc usesFiles {options} {
+        if {[llength [dict get $options from]] == 0} {
+            return 0
+        } elseif {[dict get $options clear]} {
+            options::refuse "-pc clears counters on a live fabric, and cannot be used with --from"
+        } elseif {[dict get $options pm] && ![dict exists $options directory]} {
+            options::refuse "with --from, -pm needs a directory: name one with -o"
+        }
+        return 1
+    }
+
     # Returns the fabric that the options describe.
     proc fabric {options} {
         set fab [connect::fabric $options]

@@ -1,12 +1,13 @@
 # One run of a classic diagnostic command: its sections, its log, its findings and its exit code.
 
-::ibscope::Use annotation check divert files findings report/classic report/json
+::ibscope::Use annotation check divert files findings report/classic report/fold report/json
 
 namespace eval ::ibscope::diagnosis {
     namespace path ::ibscope
 
     # command, options, fabric, directory, log, stages, results, prints, the title "shown" last,
-    # and a "heading" that is still to be printed.
+    # and a "heading" that is still to be printed. Of the open section: the findings "heard", the same
+    # by "kinds", whether it "spoke", and its "idle" line for if it does not.
     variable run {}
 
     # Starts a run, and runs a script that prepares it in the caller's frame. Nothing is printed
@@ -14,7 +15,7 @@ namespace eval ::ibscope::diagnosis {
     proc begin {command options fab preparation} {
         variable run
         set run [dict create command $command options $options fabric $fab directory [Directory $options] \
-            log {} stages {} results {} prints 0]
+            log {} stages {} results {} prints 0 heard {} kinds {} idle "" spoke 0 busy 0 -screen {} -fold 0]
         if {[dict get $options json]} {
             divert::begin
         }
@@ -23,12 +24,14 @@ namespace eval ::ibscope::diagnosis {
             try {
                 uplevel 1 $preparation
             } on error {message details} {
+                progress ""
                 annotation exec ibscope exit [dict create command $command fabric $fab]
                 return -options $details $message
             }
         }
         dict set run prints [expr {![dict get $options json]}]
         if {[dict get $run prints] && [llength [dict get $run log]]} {
+            progress ""
             puts [join [dict get $run log] \n]
         }
     }
@@ -37,40 +40,67 @@ namespace eval ::ibscope::diagnosis {
     proc say {text} {
         variable run
         dict lappend run log $text
+        if {[dict get $run busy]} {
+            progress ""
+        }
         if {[dict get $run prints]} {
             puts $text
         }
     }
 
+    # Like "say", for what follows the last section.
+    proc closing {text} {
+        Settle
+        say $text
+    }
+
+    # Shows what the run is busy with, on a terminal only, until the next line is printed.
+    proc progress {text} {
+        variable run
+        if {[dict exists [chan configure stderr] -mode]} {
+            puts -nonewline stderr "\r\x1b\[K$text"
+            flush stderr
+            dict set run busy [expr {$text ne ""}]
+        }
+    }
+
+    # Sets how findings are shown. -screen is a command that gets each finding, and returns whether
+    # it counts. With -fold N, a check's findings of one kind past the first N become one line.
+    proc configure {args} {
+        variable run
+        set run [dict merge $run $args]
+        return
+    }
+
     # Runs a script as a section of the report. A -quiet one shows only if it has something to say.
     proc section {title name args} {
         Open $title [expr {[lindex $args 0] eq "-quiet"}]
-        set entries [uplevel 1 [list [namespace which findings::gather] $name [namespace code Hear] [lindex $args end]]]
-        Close $title [findings::among $entries]
+        uplevel 1 [list [namespace which findings::gather] $name [namespace code Hear] [lindex $args end]]
+        Close $title
     }
 
-    # Runs the named checks, in order. ARGUMENTS maps each scope to a list of runs, each a
-    # suffix for the title and then the body's arguments.
-    proc checks {arguments {names ""}} {
+    # Runs the named checks. ARGUMENTS maps each scope to a list of runs, each a suffix for the title
+    # and then the body's arguments. A check that is among the SKIPPED only keeps its title.
+    proc checks {names arguments {skipped {}}} {
         variable run
-        set options [dict get $run options]
-        if {[llength [info level 0]] == 2} {
-            set names [check names {*}[dict keys $arguments]]
-        }
         foreach name $names {
             set check [check describe $name]
-            if {[llength [lmap key [dict get $check -needs] {expr {[dict exists $options $key] ? [continue] : 1}}]]} continue
+            if {[llength [unmet $name [dict get $run options]]]} continue
             foreach words [dict get $arguments [dict get $check -scope]] {
                 set title [dict get $check -title][lindex $words 0]
-                Open $title [dict get $check -quiet]
-                set result [check run $name -options [Public $options] -listener [namespace code Hear] {*}[lrange $words 1 end]]
-                if {![dict get $check -quiet] && [llength [dict get $result lines]] + [llength [dict get $result findings]] == 0} {
-                    say [report::classic::line info "Nothing to report."]
+                progress "-I- $title ..."
+                if {$name in $skipped} {
+                    Skip $name $title
+                } else {
+                    Check $name $title [dict get $check -quiet] [lrange $words 1 end]
                 }
-                dict lappend run results [dict set result title $title]
-                Close $title [dict get $result findings]
             }
         }
+    }
+
+    # Returns the options that a check needs, and that are not among these.
+    proc unmet {name options} {
+        lmap key [dict get [check describe $name] -needs] {expr {[dict exists $options $key] ? [continue] : $key}}
     }
 
     # Returns all findings so far.
@@ -99,11 +129,26 @@ namespace eval ::ibscope::diagnosis {
         return 0
     }
 
-    # Writes one of the command's files, such as "pm", unless the run writes none.
-    proc write {extension lines} {
+    # Returns the path of one of the command's files, such as "pm". It is empty if the run writes
+    # none, or if that file is one of the run's inputs.
+    proc path {extension} {
         variable run
-        if {[dict get $run directory] ne ""} {
-            files::write [file join [dict get $run directory] [dict get $run command].$extension] $lines
+        if {[dict get $run directory] eq ""} return
+        set path [file join [dict get $run directory] [dict get $run command].$extension]
+        set options [dict get $run options]
+        set inputs [concat [dict values [dict filter $options key database topology baseline thresholds name-map]] \
+            {*}[dict values [dict filter $options key from scripts]]]
+        if {![files::isAmong $path $inputs]} {
+            return $path
+        }
+        say [report::classic::line info "Not replacing $path, which is an input."]
+    }
+
+    # Writes one of the command's files, if it has a path.
+    proc write {extension lines} {
+        set path [path $extension]
+        if {$path ne ""} {
+            files::write $path $lines
         }
     }
 
@@ -117,15 +162,17 @@ namespace eval ::ibscope::diagnosis {
     }
 
     # Ends the report with the verdict, writes the log and prints any JSON, with the command's members.
+    # The DOCUMENT may have "known" findings, which were left out but count for the health.
     proc end {exitCode verdict members document} {
         variable run
         set ranks [lmap finding [findings] {findings::rank [dict get $finding severity]}]
         set rank [tcl::mathfunc::max [expr {$exitCode > 1 ? 2 : 0}] {*}$ranks]
         set level [lindex {info warning error} $rank]
-        set health [lindex [list [expr {[llength [unchecked]] ? "partly-checked" : "healthy"}] warnings unhealthy] $rank]
-        say [report::classic::stages [dict get $run stages]]\n
-        if {[dict get $run directory] ne ""} {
-            say [report::classic::line info "The log is [file join [dict get $run directory] [dict get $run command].log]"]
+        set health [Health $rank [dict get [dict merge {known {}} $document] known]]
+        closing [report::classic::stages [dict get $run stages]]\n
+        set log [path log]
+        if {$log ne ""} {
+            say [report::classic::line info "The log is $log"]
         }
         say [report::classic::line info [format "Done. Run time was %.2f seconds." \
             [expr {([clock microseconds] - $::ibscope::cli::started) / 1e6}]]]
@@ -137,8 +184,17 @@ namespace eval ::ibscope::diagnosis {
             }] [dict merge $document [dict create exit_code $exitCode health $health verdict $verdict \
                 checks [dict get $run results] findings [findings]]]]
         }
-        write log [dict get $run log]
+        if {$log ne ""} {
+            files::write $log [dict get $run log]
+        }
         return $exitCode
+    }
+
+    proc Health {rank known} {
+        variable run
+        set rank [tcl::mathfunc::max $rank {*}[lmap finding $known {findings::rank [dict get $finding severity]}]]
+        set isPartial [expr {[llength [unchecked]] || "skipped" in [lmap result [dict get $run results] {dict get $result status}]}]
+        lindex [list [expr {$isPartial ? "partly-checked" : "healthy"}] warnings unhealthy] $rank
     }
 
     # Site scripts have no use for the keys.
@@ -177,27 +233,91 @@ namespace eval ::ibscope::diagnosis {
             set title [dict get $run heading]
             dict unset run heading
             if {![dict exists $run shown] || [dict get $run shown] ne $title} {
+                Settle
                 say [report::classic::heading $title]
+                dict set run spoke 0
             }
             dict set run shown $title
         }
     }
 
-    proc Close {title findings} {
+    proc Check {name title isQuiet arguments} {
+        variable run
+        Open $title $isQuiet
+        set result [check run $name -options [Public [dict get $run options]] -listener [namespace code Hear] {*}$arguments]
+        if {!$isQuiet && [llength [dict get $result lines]] + [llength [dict get $run heard]] == 0} {
+            set others [expr {[llength [dict get $result findings]] ? " that is not left out" : ""}]
+            dict set run idle "Nothing to report$others."
+        }
+        dict lappend run results [dict set result title $title]
+        Close $title
+    }
+
+    proc Skip {name title} {
+        variable run
+        Open $title 0
+        Print [report::classic::line info "Skipped ($name)."]
+        dict lappend run results [dict create check $name title $title status skipped lines {}]
+        Close $title
+    }
+
+    proc Close {title} {
         variable run
         Traffic
-        if {![dict exists $run heading]} {
-            dict update run stages stages {dict lappend stages $title {*}$findings}
+        dict for {- findings} [dict get $run kinds] {
+            set rest [lrange $findings [dict get $run -fold] end]
+            if {[llength $rest] && [dict get $run prints]} {
+                puts [report::fold::findings $rest [expr {[dict get $run directory] ne ""}]]
+            }
         }
-        dict unset run heading
+        if {![dict exists $run heading]} {
+            dict update run stages stages {dict lappend stages $title {*}[dict get $run heard]}
+        }
+        set run [dict replace [dict remove $run heading] heard {} kinds {}]
     }
 
     proc Hear {entry} {
         variable run
         Traffic
-        if {[dict get $entry kind] ne "verbose" || [dict get $run options verbose]} {
+        set kind [dict get $entry kind]
+        if {$kind eq "finding"} {
+            Finding [dict get $entry finding] [report::classic::entry $entry]
+        } elseif {$kind ne "verbose" || [dict get $run options verbose]} {
             Heading
-            say [report::classic::entry $entry]
+            Print [report::classic::entry $entry]
+        }
+    }
+
+    # The log has every finding, folded or not.
+    proc Finding {finding text} {
+        variable run
+        if {[llength [dict get $run -screen]] && ![{*}[dict get $run -screen] $finding]} return
+        Heading
+        dict lappend run heard $finding
+        if {[dict get $run -fold]} {
+            set kind [dict filter $finding key severity code]
+            dict update run kinds kinds {dict lappend kinds $kind $finding}
+            if {[llength [dict get $run kinds $kind]] > [dict get $run -fold]} {
+                dict lappend run log $text
+                return
+            }
+        }
+        Print $text
+    }
+
+    # Checks may share a title, and that one has nothing to report holds only if none has.
+    proc Print {text} {
+        variable run
+        dict set run spoke 1
+        say $text
+    }
+
+    proc Settle {} {
+        variable run
+        set idle [dict get $run idle]
+        dict set run idle ""
+        if {$idle ne "" && ![dict get $run spoke]} {
+            say [report::classic::line info $idle]
         }
     }
 

@@ -70,16 +70,46 @@ namespace eval ::ibscope::files {
 
     # Replaces a file by these lines.
     proc write {path lines} {
+        writing $path channel {
+            foreach line $lines {
+                puts $channel $line
+            }
+        }
+    }
+
+    # Replaces a file by what a script, in the caller's frame, writes to the channel in a variable.
+    proc writing {path variable script} {
+        upvar 1 $variable channel
         replace $path temporary {
             set channel [open $temporary {WRONLY CREAT EXCL} 0o644]
             try {
                 fconfigure $channel -encoding utf-8
-                foreach line $lines {
-                    puts $channel $line
-                }
+                uplevel 1 $script
             } finally {
                 close $channel
             }
+        }
+    }
+
+    # Returns whether a file is one of the inputs, under any name, or lies in one that is a directory.
+    proc isAmong {path inputs} {
+        if {[Identity $path] eq ""} {
+            return 0
+        }
+        foreach input $inputs {
+            set input [file join . [regsub {^-$} $input /dev/stdin]]
+            foreach file [list $input {*}[glob -nocomplain -directory $input *]] {
+                if {[Identity $file] eq [Identity $path]} {
+                    return 1
+                }
+            }
+        }
+        return 0
+    }
+
+    proc Identity {path} {
+        if {![catch {file stat [file join . $path] status}]} {
+            list $status(dev) $status(ino)
         }
     }
 

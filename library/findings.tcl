@@ -79,10 +79,13 @@ namespace eval ::ibscope::findings {
         variable check
         set finding [dict create severity $severity check $check code $code message $message ports {} notes {}]
         foreach {option value} $args {
-            if {$option ni {-ports -summary} || [llength $args] % 2} {
-                throw {IBSCOPE ARGUMENT} "a finding takes -ports LIST and -summary TEXT, not \"$option\""
+            if {$option ni {-ports -summary -advice -magnitude} || [llength $args] % 2} {
+                throw {IBSCOPE ARGUMENT} "a finding takes -ports, -summary, -advice and -magnitude, each with a value, not \"$option\""
             }
             dict set finding [string range $option 1 end] $value
+        }
+        if {[dict exists $finding magnitude] && ![string is double -strict [dict get $finding magnitude]]} {
+            throw {IBSCOPE ARGUMENT} "-magnitude takes a number, not \"[dict get $finding magnitude]\""
         }
         foreach port [dict get $finding ports] {
             if {![string is list $port] || [llength $port] % 2 || ![dict exists $port node_guid]} {

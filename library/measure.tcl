@@ -30,6 +30,17 @@ namespace eval ::ibscope::measure {
         return $links
     }
 
+    # Measures every link of the fabric, and returns them.
+    proc fabric {fab options} {
+        set found [$fab discover]
+        set links [links $fab [$fab links] $options 0]
+        # Reads now persist across the lossy cable, so what discovery missed may yet be found.
+        if {![dict get $found complete] && [Lossy $links] && [dict get [$fab discover -again] links] > [llength $links]} {
+            set links [links $fab [$fab links] $options 0]
+        }
+        return $links
+    }
+
     # Returns how many probes each route gets.
     proc probes {options} {
         variable credited
@@ -69,11 +80,15 @@ namespace eval ::ibscope::measure {
         expr {1 in [lmap link $links {dict exists $link loss}]}
     }
 
+    proc Lossy {links} {
+        expr {1 in [lmap link $links {expr {[dict exists $link loss] && ![dict get $link loss dead]}}]}
+    }
+
     proc Probe {fab links count lost} {
         set before [lost $fab]
         set links [loss::survey $fab $links $count [expr {$lost > 0}]]
         incr lost [expr {[lost $fab] - $before}]
-        if {1 in [lmap link $links {expr {[dict exists $link loss] && ![dict get $link loss dead]}}]} {
+        if {[Lossy $links]} {
             loss::persist $fab
         } elseif {$lost && ![Faulty $links]} {
             finding note stray-loss "[text::count $lost SMP] went unanswered, but thousands of further probes condemned no cable"

@@ -1,7 +1,7 @@
 # The Tcl packages that only some commands need.
 
 namespace eval ::ibscope::packages {
-    variable debianNames {sqlite3 libsqlite3-tcl csv tcllib}
+    variable debianNames {sqlite3 libsqlite3-tcl csv tcllib json tcllib}
 
     # Loads a package, or throws an error that says what to install.
     proc require {name} {

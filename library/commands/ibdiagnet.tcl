@@ -1,42 +1,160 @@
 # ibdiagnet: what is wrong with this fabric?
 
-::ibscope::Use cli classic diagnosis measure net/selection
+::ibscope::Use cli classic diagnosis measure net/baseline net/output net/selection report/net
 
 namespace eval ::ibscope::commands::ibdiagnet {
     namespace path ::ibscope
 
+    # How many findings of one kind are printed in full.
+    variable unfolded 5
+
+    # The findings that the baseline had.
+    variable known {}
+
     proc Main {options arguments} {
+        variable known
         if {[llength $arguments]} {
             options::refuse "unexpected argument \"[lindex $arguments 0]\"; a file is read with --from"
+        } elseif {[dict get $options list-checks]} {
+            return [ListChecks $options]
         }
         set options [Switches [classic::reconcile $options]]
+        set choice [net::selection::choose $options]
+        set options [dict remove $options {*}[dict get $choice options]]
+        RefuseConflicts $options $choice
+        set baseline [expr {[dict exists $options baseline] ? [net::baseline::read [dict get $options baseline]] : {}}]
         set fab [classic::fabric $options]
         diagnosis::begin ibdiagnet $options $fab {
             classic::remarkOnPort $fab $options
-            $fab discover
+            set caveats [Discover $fab $options]
         }
-        diagnosis::section "Measurement" counters -quiet {
-            set links [measure::links $fab [$fab links] $options [measure::lost $fab]]
+        Screen $options $choice $baseline
+        set links [Measure $fab $options $choice]
+        diagnosis::checks [dict get $choice checks] \
+            [dict create fabric [list [list "" $fab]] links [list [list "" $fab $links]]] [dict get $choice skipped]
+        diagnosis::section "Output Files" files -quiet {
+            set files [net::output::write $fab $links $options]
         }
-        diagnosis::checks [dict create fabric [list [list "" $fab]] links [list [list "" $fab $links]]] \
-            [net::selection::ordered]
-        diagnosis::leave [diagnosis::status]
-        diagnosis::end [diagnosis::status] "Verdict: [llength [diagnosis::findings]] findings." {} {}
+        diagnosis::leave [ExitCode]
+        report::net::conclude $fab [ExitCode] [concat $caveats [Caveats $fab $options $choice]] \
+            [dict replace [Counts $fab] files $files known $known]
     }
 
-    # A check's -needs asks whether an option is there, so these three are absent unless given.
+    proc ListChecks {options} {
+        if {![dict get $options json]} {
+            puts [join [net::selection::listing] \n]
+            return 0
+        }
+        puts [json::document ibdiagnet {checks {array {object {check string title string needs {array string}}}}} \
+            [dict create checks [net::selection::described]]]
+        return 0
+    }
+
+    # A check's -needs asks whether an option is there, so these are absent unless given.
     proc Switches {options} {
-        dict filter $options script {key value} {expr {$key ni {routes updown vlr} || $value}}
+        dict filter $options script {key value} {expr {$key ni {routes updown vlr csv} || $value}}
+    }
+
+    proc RefuseConflicts {options choice} {
+        if {[classic::usesFiles $options]} {
+            if {"database" in [dict get $options -given]} {
+                options::refuse "-load_db goes on to ask the live fabric; give the file to --from instead"
+            } elseif {[dict exists $options csv] && ![dict exists $options directory]} {
+                options::refuse "with --from, -csv needs a directory: name one with -o"
+            }
+        }
+        if {"pm" in [dict get $choice words] && ([dict get $options pm] || [dict get $options clear])} {
+            options::refuse "-pm and -pc need the counters, which -skip leaves out"
+        } elseif {[dict exists $options updown] && "routes" ni [dict get $options -given]} {
+            options::refuse "-u changes how routes are checked, and needs -r"
+        }
+    }
+
+    # Returns what the verdict must say of where the nodes and links came from.
+    proc Discover {fab options} {
+        set caveats {}
+        diagnosis::progress "-I- Discovering ..."
+        if {[$fab session] ne "" && [dict exists $options database]} {
+            Use net/database
+            set taken [net::database::load $fab [dict get $options database]]
+            lappend caveats "Nodes, links and port states are those of [clock format $taken -format {%Y-%m-%d %H:%M %Z}] (-load_db)"
+        }
+        check report [report::net::discovered [Counts $fab]]
+        return $caveats
+    }
+
+    proc Counts {fab} {
+        dict replace [dict filter [$fab discover] key nodes links complete] \
+            switches [llength [$fab nodes -type switch]] adapters [llength [$fab nodes -type adapter]]
+    }
+
+    # A reader's warning about duplicates only repeats the check's error.
+    proc Screen {options choice baseline} {
+        variable unfolded
+        diagnosis::configure -fold [expr {[dict get $options verbose] ? 0 : $unfolded}] \
+            -screen [namespace code [list IsNews [list duplicate-guid {*}[dict get $choice codes]] $baseline]]
+    }
+
+    proc IsNews {unwanted baseline finding} {
+        variable known
+        if {[dict get $finding code] in $unwanted} {
+            return 0
+        } elseif {[dict size $baseline] && [net::baseline::knows $baseline $finding]} {
+            lappend known $finding
+            return 0
+        }
+        return 1
+    }
+
+    # Returns all links, measured if anything will look at the result.
+    proc Measure {fab options choice} {
+        set readers [lmap name [check names links] {
+            expr {$name in [dict get $choice checks] && $name ni [dict get $choice skipped] ? $name : [continue]}
+        }]
+        if {"pm" in [dict get $choice words] || !([llength $readers] || [dict get $options pm] || [dict get $options clear])} {
+            return [$fab links]
+        }
+        diagnosis::progress "-I- Reading counters and probing links ..."
+        diagnosis::section "Measurement" counters -quiet {
+            set links [measure::fabric $fab $options]
+        }
+        return $links
+    }
+
+    proc Caveats {fab options choice} {
+        set caveats {}
+        if {![dict get [$fab discover] complete]} {
+            lappend caveats "Discovery was incomplete, so there may be more"
+        }
+        foreach {words names} [list Skipped [dict get $choice words] "Checked only" [dict get $options only]] {
+            if {[llength $names]} {
+                lappend caveats "$words: [join $names {, }]"
+            }
+        }
+        return $caveats
+    }
+
+    proc ExitCode {} {
+        expr {"file-unwritten" in [lmap finding [diagnosis::findings] {dict get $finding code}] ? 5 : [diagnosis::status]}
     }
 
     cli::define ibdiagnet -main Main -style words \
         -summary "Check the whole fabric, and list what to do about each fault." \
         -usage {[OPTIONS]} \
         -options [dict merge {
-            routes {flags -r help "Also check the routes: every pair of hosts, credit loops and multicast."}
-            updown {flags -u help "With -r: apply the up/down rule instead of the full check for credit loops."}
-            vlr    {flags -vlr help "Read the SL of every path and the SL-to-VL tables, for -r and the .psl and .slvl files."}
-        } [classic::options 10 1]] \
+            routes      {flags -r help "Also check the routes: every pair of hosts, credit loops and multicast."}
+            updown      {flags -u help "With -r: apply the up/down rule instead of the full check for credit loops."}
+            vlr         {flags -vlr help "Read the SL of every path and the SL-to-VL tables, for -r and the .psl and .slvl files."}
+            skip        {flags -skip value WORD... more {^[^-]}
+                         help "Leave out checks: any by name, or dup_guids, zero_guids, pm, logical_state, part, ipoib or all."}
+            only        {flags --only value CHECKS repeat 1 help "Run only these checks, with commas between their names."}
+            list-checks {flags --list-checks help "List the checks, a site's own included."}
+            baseline    {flags --baseline value FILE help "Report only what is new or worse since this earlier output of --json."}
+            csv         {flags -csv help "Also write the CSV files."}
+        } [classic::options 10 1] {
+            database    {flags -load_db value FILE env IBDIAG_IBDIAG_DB
+                         help "Take nodes and links from an earlier run's .db file, instead of discovering them."}
+        }] \
         -notes {
             Exit codes: 0 healthy, perhaps with warnings; 1 unhealthy; 2 bad usage;
             3 the fabric does not answer; 4 the local port is unusable; 5 a file cannot

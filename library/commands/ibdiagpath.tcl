@@ -8,9 +8,7 @@ namespace eval ::ibscope::commands::ibdiagpath {
     proc Main {options arguments} {
         set request [Request $options $arguments]
         set options [classic::reconcile $options]
-        if {[dict exists $options from] && [llength [dict get $options from]]} {
-            RefuseWithFiles $options
-        } else {
+        if {![classic::usesFiles $options]} {
             set options [LocalPortFor $options $request]
         }
         set fab [classic::fabric $options]
@@ -69,14 +67,6 @@ namespace eval ::ibscope::commands::ibdiagpath {
             dict set options port $first
         }
         return $options
-    }
-
-    proc RefuseWithFiles {options} {
-        if {[dict get $options clear]} {
-            options::refuse "-pc clears counters on a live fabric, and cannot be used with --from"
-        } elseif {[dict get $options pm] && ![dict exists $options directory]} {
-            options::refuse "with --from, -pm needs a directory: name one with -o"
-        }
     }
 
     # What the files lack is bad input, and must not end up in a verdict on the fabric.
@@ -212,7 +202,7 @@ namespace eval ::ibscope::commands::ibdiagpath {
                 lappend paths [list $suffix $fab [dict get $legs $role]]
             }
         }
-        diagnosis::checks [dict create links [list [list "" $fab $links]] path $paths]
+        diagnosis::checks [check names links path] [dict create links [list [list "" $fab $links]] path $paths]
         set readable [measure::readable $fab $links]
         if {[dict get $options pm]} {
             diagnosis::write pm [formats::pm::lines $fab $readable]

@@ -1,6 +1,6 @@
 # Which checks ibdiagnet runs, and in what order.
 
-::ibscope::Use check options text
+::ibscope::Use check cli diagnosis options text
 
 namespace eval ::ibscope::net::selection {
     namespace path ::ibscope
@@ -14,6 +14,58 @@ namespace eval ::ibscope::net::selection {
         "Subnet Manager Check" "Fabric Qualities Report" "Credit Loops Check" "Multicast Groups Report"
     }
 
+    # The classic words of -skip: the stages, the kinds of finding or the options that each leaves out.
+    variable words {
+        dup_guids     {codes {duplicate-node-guid duplicate-port-guid}}
+        zero_guids    {codes {zero-guid zero-system-guid}}
+        pm            {stages {"Performance Counters Report" "Link Errors Check"}}
+        logical_state {stages {"Link State Active Check"}}
+        part          {stages {"Partitions Check"}}
+        ipoib         {stages {"IPoIB Subnets Check"}}
+        dev_info      {stages {"General Devices Info Report"}}
+        load_ibdm     {options {topology routes}}
+    }
+    variable all {dup_guids zero_guids pm logical_state part ipoib}
+
+    # Whatever else is asked, the report must say if it saw only a part of the fabric.
+    variable always {input discovery}
+
+    # Returns what -skip and --only ask for: the "checks" in order, those of them that are "skipped",
+    # the "codes" of findings and the "options" to leave out, and the "words" that -skip stood for.
+    proc choose {options} {
+        variable words
+        variable all
+        set choice [dict create checks [Only $options] skipped {} codes {} options {} words {}]
+        foreach given [Split [dict get [dict merge {skip {}} $options] skip]] {
+            set given [options::convert -skip [list choice all {*}[dict keys $words] {*}[ordered]] $given]
+            dict lappend choice words {*}[expr {$given eq "all" ? $all : [list $given]}]
+        }
+        foreach word [dict get $choice words] {
+            set meaning [dict merge {stages {} codes {} options {}} [expr {[dict exists $words $word] ? [dict get $words $word] : {}}]]
+            dict lappend choice codes {*}[dict get $meaning codes]
+            dict lappend choice options {*}[dict get $meaning options]
+            foreach name [dict get $choice checks] {
+                if {$name eq $word || [dict get [check describe $name] -title] in [dict get $meaning stages]} {
+                    dict lappend choice skipped $name
+                }
+            }
+        }
+        return $choice
+    }
+
+    # Returns a dict for each check, in order: its name as "check", its title, and the flags it needs.
+    proc described {} {
+        lmap name [ordered] {
+            set check [check describe $name]
+            dict create check $name title [dict get $check -title] needs [Flags [dict get $check -needs]]
+        }
+    }
+
+    # Returns the same as lines of text.
+    proc listing {} {
+        text::table [list {CHECK STAGE NEEDS} {*}[lmap check [described] {dict values $check}]]
+    }
+
     # Returns the names of ibdiagnet's checks, in the order they run.
     proc ordered {} {
         variable stages
@@ -23,5 +75,33 @@ namespace eval ::ibscope::net::selection {
             lappend ranked $name [expr {$rank < 0 ? [lsearch -exact $stages *] : $rank}]
         }
         dict keys [lsort -stride 2 -index 1 -integer $ranked]
+    }
+
+    proc Only {options} {
+        variable always
+        if {[llength [dict get $options only]] == 0} {
+            return [ordered]
+        }
+        set names [Split [dict get $options only]]
+        if {[llength $names] == 0} {
+            options::refuse "--only needs the name of a check; --list-checks lists them"
+        }
+        set names [lmap name $names {options::convert --only [list choice {*}[ordered]] $name}]
+        foreach name $names {
+            set unmet [diagnosis::unmet $name $options]
+            if {[llength $unmet]} {
+                options::refuse "the check $name runs only with [text::series [Flags $unmet]]"
+            }
+        }
+        lmap name [ordered] {expr {$name in $names || $name in $always ? $name : [continue]}}
+    }
+
+    proc Split {values} {
+        regexp -all -inline {[^,\s]+} [join $values ,]
+    }
+
+    proc Flags {keys} {
+        set table [dict get [cli::definition ibdiagnet] -options]
+        lmap key $keys {expr {[dict exists $table $key flags] ? [lindex [dict get $table $key flags] 0] : $key}}
     }
 }

@@ -12,6 +12,7 @@ namespace eval ::ibscope::json {
         }}
         finding {object {
             severity string check string code string message string ports {array port} notes {array string}
+            magnitude number
         }}
     }
 

@@ -1,0 +1,37 @@
+# What an operator should do about each kind of finding, where its check does not say.
+
+namespace eval ::ibscope::net::advice {
+    # Each piece of advice, and the codes that call for it.
+    variable table {
+        "reseat the cable, and replace it if it still loses packets" link-lossy
+        "check that the far end runs, then reseat or replace the cable" link-dead
+        "check that the node behind the port runs and has its driver loaded, and that the M_Key is right" silent-node
+        "check the node's management agent, and restart the node if that hangs" unread-node
+        "reseat the cable, and replace it if the errors go on" counter-growth
+        "clear the counters with perfquery -R, and see if they grow again" {counter-saturated counter-limit}
+        "trace to the port with ibdiagpath --both, to tell a broken route from a hung agent" {counters-unreadable clear-failed}
+        "look for a tool that floods the fabric with SMPs, or lower --smp-window" vl15-dropped
+        "check the width and speed that both ports enable, then reseat or replace the cable"
+            {slow-link unexpected-width unexpected-speed}
+        "burn a GUID of its own into each device" {duplicate-node-guid duplicate-port-guid zero-guid}
+        "remove the loopback plug, or give the switch behind the port a GUID of its own" self-link
+        "start a subnet manager" no-sm
+        "make room in the output directory, or name another with -o" file-unwritten
+        "mend the site script" {check-failed handler-failed}
+        "mend the other faults, then run again" unreadable
+    }
+
+    # Returns the advice for a finding.
+    proc about {finding} {
+        variable table
+        if {[dict exists $finding advice]} {
+            return [dict get $finding advice]
+        }
+        dict for {advice codes} $table {
+            if {[dict get $finding code] in $codes} {
+                return $advice
+            }
+        }
+        return "see what the check [dict get $finding check] says of [dict get $finding code] above"
+    }
+}

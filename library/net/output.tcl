@@ -1,0 +1,73 @@
+# The files that ibdiagnet writes beside its log.
+
+::ibscope::Use check diagnosis files inventory measure text
+
+namespace eval ::ibscope::net::output {
+    namespace path ::ibscope
+
+    # For each extension: the options that ask for it, its module, and a script that writes it. The
+    # script has fab, links and path. The database comes last, to hold all that the others fetched.
+    variable table {
+        lst          {{}        lst           {Lines $path [formats::lst::lines $fab]}}
+        pm           {pm        pm            {Lines $path [formats::pm::lines $fab [measure::readable $fab $links]]}}
+        fdbs         {{}        fdbs          {files::writing $path channel {formats::fdbs::write $fab $channel}}}
+        mcfdbs       {{}        mcfdbs        {files::writing $path channel {formats::mcfdbs::write $fab $channel}}}
+        pkey         {{}        pkey          {Lines $path [formats::pkey::lines $fab]}}
+        sm           {{}        sm            {Lines $path [formats::sm::lines $fab]}}
+        masks        {{}        masks         {Lines $path [formats::masks::lines $fab]}}
+        mcgs         {routes    mcgs          {Lines $path [formats::mcgs::lines $fab]}}
+        slvl         {vlr       slvl          {files::writing $path channel {formats::slvl::write $fab $channel}}}
+        psl          {vlr       psl           {files::writing $path channel {formats::psl::write $fab $channel}}}
+        inv_csv      {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::ports $fab]}}
+        links_csv    {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::links $fab]}}
+        dev_info_csv {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::devices $fab]}}
+        pm_csv       {{csv pm}  ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::counters $fab [measure::readable $fab $links]]}}
+        err_csv      {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::errors [diagnosis::findings]]}}
+        db           {{}        snapshot      {formats::snapshot::write $fab $path}}
+    }
+
+    # In a section: writes the files that the options ask for, and returns their paths.
+    proc write {fab links options} {
+        variable table
+        set written {}
+        dict for {extension entry} $table {
+            lassign $entry needs module script
+            if {0 in [lmap key $needs {inventory::known $options $key 0}]} continue
+            set path [diagnosis::path $extension]
+            if {$path eq "" || ![file exists $::ibscope::library/formats/$module.tcl]} continue
+            diagnosis::progress "-I- Writing [text::printable $path] ..."
+            Use formats/$module
+            lappend written {*}[Attempt $fab $links $path $script]
+        }
+        if {[llength $written]} {
+            check report "Wrote [text::series [lmap path $written {file tail $path}] 20] in [file dirname [lindex $written 0]]"
+        }
+        return $written
+    }
+
+    # One file that cannot be written must not cost the report, or the other files.
+    proc Attempt {fab links path script} {
+        try {
+            eval $script
+            return [list $path]
+        } trap {IBSCOPE EMPTY} {} {
+            # An empty .sm or .masks would claim that there is an SM, or a clash.
+        } trap {IBSCOPE FILE} {cause} - trap {IBSCOPE SCRIPT PACKAGE} {cause} {
+            finding error file-unwritten [string toupper $cause 0]
+            return
+        } trap {IBSCOPE UNKNOWN} {cause} - trap {IBSCOPE SM} {cause} - trap {IBSCOPE MAD} {cause} {
+            check report "Did not write [file tail $path]: $cause"
+        }
+        if {[file exists $path]} {
+            check report "[file tail $path] is left from an earlier run."
+        }
+        return
+    }
+
+    proc Lines {path lines} {
+        if {[llength $lines] == 0} {
+            throw {IBSCOPE EMPTY} ""
+        }
+        files::write $path $lines
+    }
+}
