@@ -85,6 +85,9 @@ namespace eval ::ibscope::files {
             try {
                 fconfigure $channel -encoding utf-8
                 uplevel 1 $script
+            } trap [list IBSCOPE FILE WRITE $channel] {message} {
+                # A writer in C knows only the channel.
+                throw [list IBSCOPE FILE WRITE $path] [string map [list $channel $path] $message]
             } finally {
                 close $channel
             }
