@@ -1,15 +1,15 @@
 # The registry of checks. Built-in ones are defined just as a site defines its own.
 
-::ibscope::Use script findings
+::ibscope::Use script findings text
 
 namespace eval ::ibscope::check {
     namespace path ::ibscope
-    namespace export define describe names option report run skip
+    namespace export define describe names option report run skip table
     namespace ensemble create -prefixes 0
 
     variable checks {}
     variable scopes {path links fabric}
-    variable builtIn {input discovery counters loss partitions manager ipoib qos rate routing routing-loops}
+    variable builtIn {input discovery counters loss partitions manager ipoib qos rate shape routing routing-loops}
 
     # The options of the check that is running.
     variable options {}
@@ -104,6 +104,13 @@ namespace eval ::ibscope::check {
             findings::emit info text [lindex $args 0]
         } else {
             throw {IBSCOPE ARGUMENT} {wrong # args: should be "check report ?-verbose? text"}
+        }
+    }
+
+    # In a check: adds rows as aligned lines. The columns whose indexes are in RIGHT align to the right.
+    proc table {rows {right {}}} {
+        foreach line [text::table $rows $right] {
+            findings::emit info text $line aligned 1
         }
     }
 

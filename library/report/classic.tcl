@@ -33,7 +33,12 @@ namespace eval ::ibscope::report::classic {
                 string cat [line info "From: [label::hop [dict get $entry hop from]]"] \n \
                     [line info "To:   [label::hop [dict get $entry hop to]]"]
             }
-            default {message [dict get $entry kind] [dict get $entry text]}
+            default {
+                if {[dict exists $entry aligned]} {
+                    return "    [dict get $entry text]"
+                }
+                message [dict get $entry kind] [dict get $entry text]
+            }
         }
     }
 

@@ -1,0 +1,147 @@
+# The tiers of a fat tree, how oversubscribed each is, and switches that lack uplinks.
+
+::ibscope::Use check label text tiers uplinks
+
+namespace eval ::ibscope::checks::shape {
+    namespace path ::ibscope
+
+    # A parent that this many switches lack cables to is the likelier cause.
+    variable common 3
+
+    check define shape -scope fabric -title "Fat-Tree Shape Check" -body {fab {
+        set survey [tiers $fab]
+        set switches [dict get $survey switches]
+        if {[dict size $switches] == 0} {
+            check report "There is no switch."
+        } elseif {[dict get $survey shape] ne "tree"} {
+            check report "The [dict size $switches] switches do not form a tree, so they have no uplinks to compare."
+        } else {
+            set tier -1
+            foreach name [dict get $survey names] {
+                incr tier
+                set members [dict filter $switches script {- switch} {expr {[dict get $switch tier] == $tier}}]
+                check report "Tier [expr {$tier + 1}]: [Describe $name [dict values $members]]"
+            }
+            Compare $fab $survey
+        }
+    }}
+
+    proc Describe {name members} {
+        set text [text::count [llength $members] "$name switch" "$name switches"]
+        set hosts [tcl::mathop::+ {*}[lmap switch $members {llength [dict get $switch hosts]}]]
+        if {$hosts} {
+            append text " with [text::count $hosts {host port}]"
+        }
+        set ratios [lsort -real -index 0 [lmap switch $members {
+            if {[llength [dict get $switch up]] == 0} continue
+            list [Oversubscription $switch] [dict get $switch node name]
+        }]]
+        if {[llength $ratios]} {
+            set usual [lindex $ratios [expr {[llength $ratios] / 2}] 0]
+            lassign [lindex $ratios end] worst where
+            append text "; oversubscription $usual:1" [expr {$worst > $usual ? ", at worst $worst:1 ($where)" : ""}]
+        }
+        return $text.
+    }
+
+    # Bandwidth from below over bandwidth upwards; by the number of cables if a rate is not known.
+    proc Oversubscription {switch} {
+        set sides [list [concat [dict get $switch hosts] [dict get $switch down]] [dict get $switch up]]
+        try {
+            lassign [lmap links $sides {tcl::mathop::+ {*}[lmap link $links {dict get $link gbps}]}] below above
+        } trap {TCL LOOKUP DICT} {} {
+            lassign [lmap links $sides {llength $links}] below above
+        }
+        format %g [format %.2f [expr {double($below) / $above}]]
+    }
+
+    proc Compare {fab survey} {
+        variable common
+        set switches [dict get $survey switches]
+        lassign [uplinks::compare $survey] gaps lesser
+        set gaps [Unexplained $fab $gaps]
+        set byParent {}
+        foreach gap $gaps {
+            dict lappend byParent [dict get $gap parent] $gap
+        }
+        set byChild {}
+        dict for {parent group} $byParent {
+            if {[llength $group] >= $common} {
+                MissingBelow $fab $switches $parent $group
+                continue
+            }
+            foreach gap $group {
+                dict lappend byChild [dict get $gap child] $gap
+            }
+        }
+        dict for {child group} $byChild {
+            MissingAbove $fab $switches $child $group
+        }
+        foreach group $lesser {
+            Lesser $fab $survey $group
+        }
+        if {[llength $gaps] + [llength $lesser] == 0 && [llength [dict get $survey names]] > 1} {
+            check report "No switch lacks an uplink that its peers have."
+        }
+    }
+
+    # A port whose neighbour did not answer has a cable, and discovery has told of it.
+    proc Unexplained {fab gaps} {
+        set silent {}
+        foreach failure [dict get [$fab discover] silent] {
+            dict lappend silent [dict get $failure port node_id] [dict get $failure port port]
+        }
+        lmap gap $gaps {
+            dict with gap {}
+            if {[dict exists $silent $child]} {
+                set unseen [lmap number [dict get $silent $child] {expr {$number in $ports ? $number : [continue]}}]
+                if {[llength $unseen] >= $count || [llength $ports] == 0} continue
+            }
+            set gap
+        }
+    }
+
+    proc MissingAbove {fab switches child gaps} {
+        set switch [dict get $switches $child]
+        set parents [lmap gap $gaps {
+            string cat [dict get $switches [dict get $gap parent] node name] \
+                [expr {[llength [dict get $gap ports]] ? " (port [text::ranges [dict get $gap ports]])" : ""}]
+        }]
+        set claim "[dict get $switch node name] lacks [text::count [Total $gaps] uplink] that its peers have,\
+            to [text::series $parents 4]"
+        finding warning missing-uplink "$claim; it has [llength [dict get $switch up]] left" \
+            -ports [Ports $fab $switches $gaps] -summary $claim
+    }
+
+    proc MissingBelow {fab switches parent gaps} {
+        set node [dict get $switches $parent node]
+        set ports [Ports $fab $switches $gaps]
+        set claim "[dict get $node name] lacks [text::count [Total $gaps] uplink] from [llength $gaps] switches whose peers have them"
+        finding warning missing-uplink "$claim: [text::series [lmap port $ports {label::port $port}] 4]" \
+            -ports [list [$fab port $node 0] {*}$ports] -summary $claim
+    }
+
+    proc Lesser {fab survey group} {
+        set nodes [lmap id [dict get $group members] {dict get $survey switches $id node}]
+        set tier [lindex [dict get $survey names] [dict get $group tier]]
+        finding note fewer-uplinks "Most $tier switches have [text::count [dict get $group usual] uplink], but\
+            [text::series [lmap node $nodes {dict get $node name}] 3] [expr {[llength $nodes] > 1 ? "have" : "has"}]\
+            [dict get $group count]: by design, or a switch above is gone" -ports [lmap node $nodes {$fab port $node 0}]
+    }
+
+    proc Total {gaps} {
+        tcl::mathop::+ {*}[lmap gap $gaps {dict get $gap count}]
+    }
+
+    # The empty ports; where the peers do not agree on them, the switch itself.
+    proc Ports {fab switches gaps} {
+        set found {}
+        foreach gap $gaps {
+            set child [dict get $gap child]
+            foreach number [expr {[llength [dict get $gap ports]] ? [dict get $gap ports] : 0}] {
+                dict set found [list $child $number] [$fab port [dict get $switches $child node] $number]
+            }
+        }
+        dict values $found
+    }
+}

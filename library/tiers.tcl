@@ -1,0 +1,166 @@
+# Sorts a fabric's switches into tiers, from the cabling alone. Switches with hosts are leaves, and
+# each tier is one cable further from them. The rest allows for idle leaves and for hosts on spines.
+
+namespace eval ::ibscope::tiers {
+    # By the number of tiers. Anything taller is no tree.
+    variable names {1 leaf  2 {leaf spine}  3 {leaf spine core}  4 {leaf spine core super-core}}
+
+    # Returns a dict of the "shape" (tree or mesh), the tiers' "names" from the lowest up, and the
+    # "switches" by node_id: each its "node", its "tier", and its links to "hosts", "up", "down" and "across".
+    proc ::ibscope::tiers {fab} {
+        tiers::Survey $fab
+    }
+
+    # Returns a dict from each node_id at the far end of some links to those links.
+    proc byNeighbour {links} {
+        set groups {}
+        foreach link $links {
+            dict lappend groups [dict get $link to node_id] $link
+        }
+        return $groups
+    }
+
+    proc Survey {fab} {
+        variable names
+        set nodes {}
+        foreach node [$fab nodes -type switch] {
+            dict set nodes [dict get $node node_id] $node
+        }
+        lassign [Wiring $fab [dict keys $nodes]] hosts trunks
+        set graph [dict map {id links} $trunks {byNeighbour $links}]
+        set tiers [Folded $graph [Distances $graph [Leaves $graph $hosts $trunks]]]
+        set height [expr {[tcl::mathfunc::max 0 {*}[dict values $tiers]] + 1}]
+        set isTree [expr {[dict exists $names $height] && ![IsMeshed $graph $tiers]}]
+        # What no host is connected to has no height.
+        set tiers [dict merge [dict map {id node} $nodes {expr {0}}] [expr {$isTree ? $tiers : {}}]]
+        dict create shape [expr {$isTree ? "tree" : "mesh"}] names [expr {$isTree ? [dict get $names $height] : "switch"}] \
+            switches [dict map {id node} $nodes {
+                dict create node $node tier [dict get $tiers $id] hosts [dict get $hosts $id] {*}[Directions $id $graph $tiers]
+            }]
+    }
+
+    # Returns each switch's links to hosts, and to other switches. All lead away from it.
+    proc Wiring {fab ids} {
+        set host {}
+        foreach id $ids {
+            dict set host $id {}
+        }
+        set switch $host
+        foreach link [$fab links] {
+            set from [dict get $link from]
+            set to [dict get $link to]
+            if {[dict get $from node_id] == [dict get $to node_id]} continue
+            foreach link [list $link [dict replace $link from $to to $from]] {
+                if {[dict get $link from role] ne "switch"} continue
+                switch -- [dict get $link to role] {
+                    host {dict lappend host [dict get $link from node_id] $link}
+                    switch {dict lappend switch [dict get $link from node_id] $link}
+                }
+            }
+        }
+        list $host $switch
+    }
+
+    proc Leaves {graph hosts trunks} {
+        set loads [Loads $graph $hosts $trunks]
+        set leaves [dict keys [dict filter $loads script {id load} {
+            expr {$load > 0 && ![IsAbove $id $graph $loads [llength [dict get $trunks $id]]]}
+        }]]
+        if {[llength $leaves]} {
+            return $leaves
+        }
+        dict keys [dict filter $hosts script {id links} {llength $links}]
+    }
+
+    # Switches with the same neighbours do the same job, so each is given their mean number of
+    # hosts. A stray host or two among mostly empty ones, such as a manager on a core, counts for none.
+    proc Loads {graph hosts trunks} {
+        set classes {}
+        dict for {id neighbours} $graph {
+            dict lappend classes [lsort -integer [dict keys $neighbours]] $id
+        }
+        set loads {}
+        foreach ids [dict values $classes] {
+            set counts [lmap id $ids {llength [dict get $hosts $id]}]
+            set isStray [expr {2 * [llength [lsearch -all $counts 0]] >= [llength $ids]
+                && 2 * [tcl::mathfunc::max {*}$counts] <= [llength [dict get $trunks [lindex $ids 0]]]}]
+            set load [expr {$isStray ? 0 : [tcl::mathop::+ {*}$counts] / double([llength $ids])}]
+            foreach id $ids {
+                dict set loads $id $load
+            }
+        }
+        return $loads
+    }
+
+    # A switch that mostly joins others with more hosts than its own is their spine.
+    proc IsAbove {id graph loads cables} {
+        set own [dict get $loads $id]
+        set fuller 0
+        set others 0
+        foreach neighbour [dict keys [dict get $graph $id]] {
+            set load [dict get $loads $neighbour]
+            incr fuller [expr {$load > $own}]
+            incr others [expr {$load > 0 && $load <= $own}]
+        }
+        expr {$own < $cables && $fuller >= 2 && $fuller > $others}
+    }
+
+    # Returns how many cables away from the nearest of some switches each one is.
+    proc Distances {graph level} {
+        set distances {}
+        foreach id $level {
+            dict set distances $id 0
+        }
+        for {set distance 1} {[llength $level]} {incr distance} {
+            set next {}
+            foreach id $level {
+                foreach neighbour [dict keys [dict get $graph $id]] {
+                    if {![dict exists $distances $neighbour] && [dict exists $graph $neighbour]} {
+                        dict set distances $neighbour $distance
+                        lappend next $neighbour
+                    }
+                }
+            }
+            set level $next
+        }
+        return $distances
+    }
+
+    # A few switches beyond the tier that joins all leaves are a branch without hosts, and hang down from it.
+    proc Folded {graph tiers} {
+        set leaves [dict size [dict filter $tiers value 0]]
+        foreach top {1 2 3} {
+            set beyond [dict filter $tiers script {id tier} {expr {$tier > $top}}]
+            if {[dict size $beyond] == 0} break
+            if {2 * [dict size $beyond] > $leaves} continue
+            set reached [Distances [dict remove $graph {*}[dict keys $beyond]] [lrange [dict keys $tiers] 0 0]]
+            if {[dict size $reached] + [dict size $beyond] == [dict size $tiers]} {
+                return [dict merge $tiers [dict map {id tier} $beyond {expr {max(2 * $top - $tier, 0)}}]]
+            }
+        }
+        return $tiers
+    }
+
+    # In a tree, few neighbours are of one tier.
+    proc IsMeshed {graph tiers} {
+        set pairs 0
+        set level 0
+        dict for {id tier} $tiers {
+            foreach neighbour [dict keys [dict get $graph $id]] {
+                incr pairs
+                incr level [expr {[dict get $tiers $neighbour] == $tier}]
+            }
+        }
+        expr {4 * $level > $pairs}
+    }
+
+    proc Directions {id graph tiers} {
+        set own [dict get $tiers $id]
+        set directions {up {} down {} across {}}
+        dict for {neighbour links} [dict get $graph $id] {
+            set tier [dict get $tiers $neighbour]
+            dict lappend directions [expr {$tier > $own ? "up" : $tier < $own ? "down" : "across"}] {*}$links
+        }
+        return $directions
+    }
+}
