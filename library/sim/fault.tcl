@@ -14,6 +14,10 @@ namespace eval ::ibscope::sim::fault {
         route   {Route   {SWITCH DEST PORT}   1}
         guid    {Guid    {NAME GUID}          1}
         lid     {Lid     {PORT LID}           1}
+        init    {Unplug  PORT                 0}
+        vls     {Vls     {PORT COUNT}         1}
+        smlid   {SmLid   {PORT LID}           1}
+        prefix  {Prefix  {PORT PREFIX}        1}
     }
 
     variable counters {
@@ -164,11 +168,29 @@ namespace eval ::ibscope::sim::fault {
         dict create node [netfile::node $net [join $name]] guid [Number $guid "the GUID" 0 0xffffffffffffffff]
     }
 
-    proc Lid {net name lid} {
+    # A switch has its addresses on port 0.
+    proc EndPort {net name} {
         lassign [netfile::port $net [join $name] 0] id number
-        if {[dict get $net $id type] eq "switch"} {
-            set number 0
+        list $id [expr {[dict get $net $id type] eq "switch" ? 0 : $number}]
+    }
+
+    proc Lid {net name lid} {
+        dict create port [EndPort $net $name] lid [Number $lid "the LID" 1 0xbfff]
+    }
+
+    proc SmLid {net name lid} {
+        dict create port [EndPort $net $name] fields [list MasterSMLID [Number $lid "the LID" 1 0xbfff]]
+    }
+
+    proc Prefix {net name prefix} {
+        dict create port [EndPort $net $name] fields [list GidPrefix [Number $prefix "the prefix" 0 0xffffffffffffffff]]
+    }
+
+    proc Vls {net name count} {
+        set code [lsearch -exact {1 2 4 8} $count]
+        if {$code < 0} {
+            throw {IBSCOPE USAGE} "the number of VLs must be 1, 2, 4 or 8"
         }
-        dict create port [list $id $number] lid [Number $lid "the LID" 1 0xbfff]
+        dict replace [Cable $net $name] fields [list OperationalVLs [incr code]]
     }
 }

@@ -5,8 +5,11 @@
 namespace eval ::ibscope::sim::plant {
     namespace path ::ibscope::sim
 
-    variable planters {lossy Lossy counter Counter slow Slow unplug Unplug route Route guid Guid lid Lid}
-    variable clearers {lossy ClearLossy counter ClearCounter slow ClearSlow unplug ClearUnplug}
+    variable planters {
+        lossy Lossy counter Counter slow Slow unplug Unplug route Route guid Guid lid Lid
+        init Init vls Setting smlid Setting prefix Setting
+    }
+    variable clearers {lossy ClearLossy counter ClearCounter slow ClearSlow unplug ClearUnplug init Activate}
 
     # Plants a fault.
     proc plant {sim net fault} {
@@ -77,9 +80,23 @@ namespace eval ::ibscope::sim::plant {
         ibsim::command $sim "Unlink [Quoted [dict get $fault port]]"
     }
 
-    # The link comes back in Init. It is activated by hand, since a sweep would disturb other faults.
+    proc Setting {sim net fault} {
+        SetPort $sim $net [dict get $fault port] [dict get $fault fields]
+    }
+
+    # A link that is set Down trains again at once.
+    proc Init {sim net fault} {
+        SetPort $sim $net [dict get $fault port] {PortState 1}
+    }
+
+    # The link comes back in Init.
     proc ClearUnplug {sim net fault} {
         ibsim::command $sim "ReLink [Quoted [dict get $fault port]]"
+        Activate $sim $net $fault
+    }
+
+    # By hand, since a sweep would disturb other faults.
+    proc Activate {sim net fault} {
         if {[dict get $sim managed]} {
             SetPort $sim $net [dict get $fault port] {PortState 3}
             SetPort $sim $net [dict get $fault peer] {PortState 3} {PortState 4}
