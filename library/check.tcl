@@ -9,7 +9,10 @@ namespace eval ::ibscope::check {
 
     variable checks {}
     variable scopes {path links fabric}
-    variable builtIn {input discovery counters loss partitions manager ipoib qos rate shape routing routing-loops}
+    variable builtIn {
+        input discovery guids lids state masters devices descriptions counters loss partitions manager
+        ipoib qos rate agreement members subnets shape listings routing routing-loops
+    }
 
     # The options of the check that is running.
     variable options {}

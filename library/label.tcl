@@ -31,23 +31,20 @@ namespace eval ::ibscope::label {
 
     # Returns the label of the classic files: the port's name, then its LID, GUID and device.
     proc classic {port} {
-        return "[ClassicName $port] [Numbers $port]"
+        return "[classicName $port] [Numbers $port]"
     }
 
     # Returns the label of hop lines and counter warnings, which put the name last.
     proc hop {port} {
-        set label "[Numbers $port] [ClassicName $port]"
+        set label "[Numbers $port] [classicName $port]"
         if {[dict get $port type] eq "switch"} {
             append label " \"[dict get $port name]\""
         }
         return $label
     }
 
-    proc Numbers {port} {
-        return "lid=[Field $port lid 0x%04x] guid=[Field $port guid %s] dev=[Field $port device_id %d]"
-    }
-
-    proc ClassicName {port} {
+    # Returns "node1/P1" for an adapter's port, and "Port=3" for a switch's.
+    proc classicName {port} {
         if {[dict get $port type] eq "switch"} {
             return Port=[dict get $port port]
         }
@@ -56,6 +53,15 @@ namespace eval ::ibscope::label {
             append host /U$unit
         }
         return $host/P[dict get $port port]
+    }
+
+    # Returns whether a name is what an adapter is called until its host names it.
+    proc isFactory {name} {
+        regexp {^(MT\d+ |0x[[:xdigit:]]{16}$|localhost\M)|Mellanox Technologies|^(QLogic|Intel) } $name
+    }
+
+    proc Numbers {port} {
+        return "lid=[Field $port lid 0x%04x] guid=[Field $port guid %s] dev=[Field $port device_id %d]"
     }
 
     proc Field {record key layout} {

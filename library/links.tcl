@@ -25,6 +25,17 @@ namespace eval ::ibscope::links {
         return $ports
     }
 
+    # Returns the ports that are not those of any of the failures.
+    proc without {ports failures} {
+        if {[llength $failures] == 0} {
+            return $ports
+        }
+        foreach failure $failures {
+            set failed([key [dict get $failure port]]) {}
+        }
+        lmap port $ports {expr {[info exists failed([key $port])] ? [continue] : $port}}
+    }
+
     # Returns the links with each cable once, as it was first crossed.
     proc distinct {links} {
         set seen {}

@@ -1,0 +1,46 @@
+# Links whose two ends were given different MTUs, or different numbers of VLs.
+
+::ibscope::Use check checks/needs label links places
+
+namespace eval ::ibscope::checks::agreement {
+    namespace path ::ibscope
+
+    # For each fact: its finding's code, its name, and what comes of a difference.
+    variable facts {
+        mtu {mtu-mismatch "MTU" "large packets are dropped"}
+        vls {vl-mismatch "number of VLs" "packets on the higher VLs are dropped"}
+    }
+
+    check define link-settings -scope links -title "Link MTU and VLs Check" -quiet 1 -body {{fab links} {
+        variable facts
+        set isKnown 1
+        dict for {key row} $facts {
+            set differing [lmap link $links {
+                if {![dict exists $link from $key] || ![dict exists $link to $key]} {
+                    set isKnown 0
+                    continue
+                }
+                if {[dict get $link from $key] == [dict get $link to $key] || [IsExempt $link]} continue
+                set link
+            }]
+            lassign $row code name harm
+            foreach batch [places::batches $differing] {
+                set cables [expr {[llength $batch] > 1 ? "[llength $batch] cables" : "a cable"}]
+                finding warning $code "The $name differs between the ends of $cables, so $harm:\
+                    [places::some $batch [list [namespace which Sides] $key]]" -ports [links::ports $batch]
+            }
+        }
+        if {!$isKnown} {
+            checks::needs::facts $fab [links::ports $links] [dict keys $facts] "the MTUs and VLs"
+        }
+    }}
+
+    # The SM sets both as it activates a link. An aggregation node has no cable.
+    proc IsExempt {link} {
+        expr {[links::inactive $link] || "aggregation" in [list [dict get $link from role] [dict get $link to role]]}
+    }
+
+    proc Sides {key link} {
+        join [lmap port [links::ends $link] {string cat "[label::port $port] ([dict get $port $key])"}] " <-> "
+    }
+}

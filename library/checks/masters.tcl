@@ -1,0 +1,94 @@
+# Whether the fabric has one master SM and a standby, and whether its ports agree about them.
+
+::ibscope::Use check checks/lids checks/needs inventory label managers places text
+
+namespace eval ::ibscope::checks::masters {
+    namespace path ::ibscope
+
+    check define sm-info -scope fabric -title "SM Info Check" -quiet 1 -body {fab {
+        set survey [survey $fab]
+        set masters [Ports [managers::inState $survey master]]
+        set silent [Ports [dict get $survey unread]]
+        if {[llength $masters] == 0} {
+            NoMaster $fab $survey
+            return
+        } elseif {[llength $masters] > 1} {
+            finding error several-masters "[llength $masters] subnet managers are master, and undo each other's work:\
+                [places::some $masters]. Stop all but one, or give them the same SM_Key" -ports $masters
+        } elseif {[llength [managers::inState $survey standby]] + [llength $silent] + [llength [dict get $survey unknown]] == 0} {
+            finding note lone-sm "The subnet manager on [places::some $masters] has no standby" -ports $masters
+        }
+        if {[llength $silent]} {
+            finding warning sm-silent "The subnet manager on [places::some $silent] does not answer,\
+                so it may not take over" -ports $silent
+        }
+    }}
+
+    check define sm-settings -scope fabric -title "SM Settings Check" -quiet 1 -body {fab {
+        set all [inventory::endPorts $fab]
+        set ports [lmap port $all {expr {[IsSetUp $port] ? $port : [continue]}}]
+        set masters [Ports [managers::inState [managers::survey $fab $all] master]]
+        set lid [expr {[llength $masters] == 1 ? [inventory::known [lindex $masters 0] lid ""] : ""}]
+        Dissent $ports sm_lid $lid sm-lid-differs "The SM's LID" "SA queries and traps go astray"
+        Dissent $ports subnet_prefix "" subnet-prefix-differs "The subnet prefix" "connections by GID fail"
+        checks::needs::facts $fab $ports {sm_lid subnet_prefix} "the SM's LID and the subnet prefix"
+    }}
+
+    # Returns the survey of the fabric's SMs, or skips the check if nothing is known of them.
+    proc survey {fab} {
+        set ports [inventory::endPorts $fab]
+        set survey [managers::survey $fab $ports]
+        if {[llength [dict get $survey unknown]] == [llength $ports]} {
+            checks::needs::facts $fab $ports capabilities "which ports run a subnet manager"
+        }
+        foreach failure [dict get $survey unread] {
+            if {[dict get $failure reason] eq "unknown"} {
+                check skip "the files do not give the state of the subnet manager on [label::port [dict get $failure port]]"
+            }
+        }
+        return $survey
+    }
+
+    proc Ports {records} {
+        lmap record $records {dict get $record port}
+    }
+
+    # The master may be among what could not be read.
+    proc NoMaster {fab survey} {
+        set others [concat \
+            [lmap manager [dict get $survey found] {
+                string cat "the one on [label::port [dict get $manager port]] is [dict get $manager state]"
+            }] \
+            [lmap port [Ports [dict get $survey unread]] {string cat "the one on [label::port $port] does not answer"}]]
+        set isWhole [expr {[dict get [$fab discover] complete] && [llength [dict get $survey unknown]] == 0}]
+        finding error no-master "No master subnet manager was found[expr {$isWhole ? "" : " on the ports that could be read"}]:\
+            [expr {[llength $others] ? [text::series $others] : "start one"}]. Without it new connections fail and routes\
+            are not repaired" -ports [Ports [concat [dict get $survey found] [dict get $survey unread]]]
+    }
+
+    # A port that the SM has yet to set up is reported as that.
+    proc IsSetUp {port} {
+        expr {[checks::lids::isAssigned $port] &&
+              ([dict get $port type] eq "switch" || [inventory::known $port state Active] eq "Active")}
+    }
+
+    # Warns of each value other than the expected one, which by default is that of most ports.
+    proc Dissent {ports key expected code subject harm} {
+        set holders {}
+        foreach port $ports {
+            if {[dict exists $port $key]} {
+                dict lappend holders [dict get $port $key] $port
+            }
+        }
+        set authority "the master has"
+        if {$expected eq ""} {
+            set counts [dict map {value group} $holders {llength $group}]
+            lassign [lsort -stride 2 -index 1 -integer -decreasing $counts] expected count
+            set authority "[text::count $count {other port has} {other ports have}]"
+        }
+        dict for {value group} [dict remove $holders $expected] {
+            finding warning $code "$subject is $value at [places::some $group], but $authority $expected, so $harm.\
+                Have the subnet manager sweep" -ports $group
+        }
+    }
+}

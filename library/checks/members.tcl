@@ -1,0 +1,88 @@
+# The fabric's partitions, and switch ports that keep a host out of one.
+
+::ibscope::Use check checks/partitions inventory label membership places text
+
+namespace eval ::ibscope::checks::members {
+    namespace path ::ibscope
+
+    # For each way in which a switch port can be at odds with its host: the code and the words.
+    variable faults {
+        blocked {partition-blocked "blocks"}
+        demoted {partition-limited "allows only limited membership of"}
+    }
+
+    check define fabric-partitions -scope fabric -title "Partitions Check" -body {fab {
+        set survey [survey $fab]
+        dict for {base members} [dict get $survey members] {
+            lassign [lmap kind {full limited} {llength [dict get $members $kind]}] full limited
+            check report "PKey:[label::pkey $base] Hosts:[expr {$full + $limited}] full:$full limited:$limited"
+        }
+        dict for {cause ports} [Causes [dict get $survey classes]] {
+            Warn $fab $ports {*}$cause
+        }
+        requireWhole $fab $survey
+    }}
+
+    # Returns the survey of the partitions, or skips the check if no port's keys are known.
+    proc survey {fab} {
+        set survey [membership::survey $fab]
+        if {[llength [dict get $survey classes]] == 0 && [llength [dict get $survey unread]]} {
+            check skip [expr {[$fab session] eq "" ? "the files hold no P_Keys" : "no port's P_Keys could be read"}]
+        }
+        return $survey
+    }
+
+    # Skips the check, after what it has found, if the survey has gaps.
+    proc requireWhole {fab survey} {
+        set ports [lmap failure [dict get $survey unread] {dict get $failure port}]
+        if {[llength $ports]} {
+            check skip "the P_Keys of [places::some $ports] are not known"
+        } elseif {[llength [dict get $survey unsure]]} {
+            check skip "it is not known whether partitions are enforced at [places::some [dict get $survey unsure]]"
+        }
+    }
+
+    # Returns the host ports by what is wrong: a kind, and its keys.
+    proc Causes {classes} {
+        set default [expr {0x7fff}]
+        set causes {}
+        foreach class $classes {
+            set kinds [lmap kind {blocked demoted} {
+                if {[llength [dict get $class $kind]] == 0} continue
+                list $kind [dict get $class $kind]
+            }]
+            if {[dict get $class one_way]} {
+                lappend kinds one_way
+            }
+            if {$default ni [checks::partitions::bases [dict get $class keys]]} {
+                lappend kinds outcast
+            }
+            foreach kind $kinds {
+                foreach port [dict get $class ports] {
+                    if {[dict get $port role] eq "host" && [inventory::known $port state Active] eq "Active"} {
+                        dict lappend causes $kind $port
+                    }
+                }
+            }
+        }
+        return $causes
+    }
+
+    proc Warn {fab ports kind {keys {}}} {
+        variable faults
+        if {$kind eq "outcast"} {
+            finding warning no-default-partition "The SA cannot be reached from [places::some $ports],\
+                for want of the default partition 0x7fff" -ports $ports
+            return
+        }
+        set guards [lmap port $ports {$fab peer $port}]
+        set where "[places::some $guards], facing [places::some $ports]"
+        if {$kind eq "one_way"} {
+            finding warning partition-one-way "Partitions are enforced in one direction only at $where" -ports $guards
+        } else {
+            lassign [dict get $faults $kind] code verb
+            finding warning $code "The switch $verb PKey [join [lmap key $keys {label::pkey $key}]] at $where.\
+                Have the subnet manager sweep" -ports $guards
+        }
+    }
+}

@@ -1,0 +1,124 @@
+# The IPoIB subnets, and whether every member of a partition can join its own.
+
+::ibscope::Use check checks/ipoib checks/members checks/needs checks/partitions groups inventory label links membership places text
+
+namespace eval ::ibscope::checks::subnets {
+    namespace path ::ibscope
+
+    check define fabric-ipoib -scope fabric -title "IPoIB Subnets Check" -body {fab {
+        set records [checks::needs::held $fab "the files hold no multicast groups" {$fab groups}]
+        set survey [membership::survey $fab]
+        set members [dict get $survey members]
+        lappend records {*}[Unlisted $fab $records [dict keys $members]]
+        set groups [groups::broadcasts $records]
+        foreach group $groups {
+            check report [groups::describe $group]
+            checks::ipoib::compareKey $group
+        }
+        set hidden [Hidden $fab [dict keys $members] $groups]
+        if {[llength $groups]} {
+            Joined $records $groups
+        } elseif {[llength $hidden] == 0} {
+            finding note no-ipoib "The fabric has no IPoIB broadcast group"
+        }
+        set hosts [dict map {base kinds} $members {Hosts $kinds}]
+        TooFast $groups $hosts
+        if {[llength $hidden]} {
+            check report "The SA hides the groups of partitions that the local port is not in:\
+                [places::some $hidden label::pkey]."
+        }
+        if {[llength $groups] == 0} return
+        checks::members::requireWhole $fab $survey
+        checks::needs::facts $fab [concat {*}[dict values $hosts]] gbps "the link's rate"
+        Idle $groups $members $hosts
+    }}
+
+    # A table can come back cut short, so a partition that has no group in it is asked about by name.
+    proc Unlisted {fab records bases} {
+        set listed [lmap group [groups::broadcasts $records] {dict get $group base}]
+        concat {*}[lmap base $bases {
+            if {$base in $listed} continue
+            checks::needs::held $fab "the files do not hold the groups of PKey [label::pkey $base]" {$fab broadcast $base}
+        }]
+    }
+
+    proc Hidden {fab bases groups} {
+        set seen [lmap group $groups {dict get $group base}]
+        if {[$fab local] ne "" && [llength [$fab fetch pkeys [list [$fab local]]]] == 0} {
+            lappend seen {*}[checks::partitions::bases [$fab pkeys [$fab local]]]
+        }
+        lmap base $bases {expr {$base in $seen ? [continue] : $base}}
+    }
+
+    proc Joined {records groups} {
+        set counts {}
+        foreach record $records {
+            if {[dict get $record PortGID] ne "::"} {
+                dict incr counts [dict get $record MGID]
+            }
+        }
+        if {[dict size $counts] == 0} {
+            check report "The SA named no port as joined; it does so only with --sm_key."
+            return
+        }
+        foreach group $groups {
+            check report "[text::count [inventory::known $counts [dict get $group MGID] 0] {port has} {ports have}]\
+                joined [groups::subnet $group]."
+        }
+    }
+
+    proc Hosts {kinds} {
+        lmap port [concat {*}[dict values $kinds]] {expr {[dict get $port role] eq "host" ? $port : [continue]}}
+    }
+
+    # A slow port is one fault, however many subnets it is kept out of.
+    proc TooFast {groups hosts} {
+        set barred {}
+        set ports {}
+        foreach group $groups {
+            foreach port [inventory::known $hosts [dict get $group base] {}] {
+                if {[dict exists $port gbps] && [groups::isTooFast $group $port]} {
+                    dict lappend barred [links::key $port] $group
+                    dict set ports [links::key $port] $port
+                }
+            }
+        }
+        set alike {}
+        dict for {key closed} $barred {
+            dict lappend alike $closed [dict get $ports $key]
+        }
+        dict for {closed slow} $alike {
+            finding warning ipoib-rate "[places::some $slow [namespace which Rated]]\
+                [expr {[llength $slow] > 1 ? "are" : "is"}] too slow to join [places::some $closed [namespace which Subnet]]" -ports $slow
+        }
+    }
+
+    # Notes groups that nobody can use, and those that are slower than they need be.
+    proc Idle {groups members hosts} {
+        set empty {}
+        set slow {}
+        foreach group $groups {
+            set rates [lmap port [inventory::known $hosts [dict get $group base] {}] {dict get $port gbps}]
+            if {![dict exists $members [dict get $group base]]} {
+                lappend empty $group
+            } elseif {[llength $rates] && [groups::gbps $group] ne "?" && [groups::gbps $group] < [lindex [lsort -real $rates] 0]} {
+                lappend slow $group
+            }
+        }
+        if {[llength $empty]} {
+            finding note ipoib-no-members "No adapter is in the partition of [places::some $empty groups::subnet]"
+        }
+        if {[llength $slow]} {
+            finding note ipoib-slow-group "Every member could receive multicast faster than\
+                [places::some $slow [namespace which Subnet]] allows"
+        }
+    }
+
+    proc Rated {port} {
+        return "[label::port $port] ([label::gbps [dict get $port gbps]])"
+    }
+
+    proc Subnet {group} {
+        return "[groups::subnet $group] ([label::gbps [groups::gbps $group]])"
+    }
+}

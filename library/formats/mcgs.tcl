@@ -1,0 +1,24 @@
+# The .mcgs file of the classic tools: each multicast group, and the adapter ports that receive it.
+
+::ibscope::Use groups inventory label text
+
+namespace eval ::ibscope::formats::mcgs {
+    namespace path ::ibscope
+
+    # Returns the file's lines; none if no group is known.
+    proc lines {fab} {
+        try {
+            set groups [groups::all $fab]
+        } trap {IBSCOPE UNKNOWN} {} - trap {IBSCOPE SM} {} {
+            return
+        }
+        set lines {}
+        foreach group $groups {
+            lappend lines "GROUP: [groups::row $group]"
+            foreach port [inventory::known $group ports {}] {
+                lappend lines "  [text::printable [label::classicName $port]]"
+            }
+        }
+        return $lines
+    }
+}
