@@ -120,13 +120,7 @@ namespace eval ::ibscope::diagnosis {
     # Returns 1 if a finding is as severe as --fail-on says, else 0.
     proc status {} {
         variable run
-        set level [dict get $run options fail-on]
-        foreach finding [findings] {
-            if {$level ne "never" && [findings::rank [dict get $finding severity]] >= [findings::rank $level]} {
-                return 1
-            }
-        }
-        return 0
+        findings::status [findings] [dict get $run options fail-on]
     }
 
     # Returns the path of one of the command's files, such as "pm". It is empty if the run writes

@@ -74,6 +74,16 @@ namespace eval ::ibscope::findings {
         return $rank
     }
 
+    # Returns the exit status: 1 if a finding is as severe as LEVEL, the value of --fail-on, else 0.
+    proc status {findings level} {
+        foreach finding $findings {
+            if {$level ne "never" && [rank [dict get $finding severity]] >= [rank $level]} {
+                return 1
+            }
+        }
+        return 0
+    }
+
     # Raises a finding, and returns it as the handlers left it; "" if they dropped it.
     proc raise {severity code message args} {
         variable check

@@ -183,13 +183,7 @@ namespace eval ::ibscope::commands::collect {
         } elseif {"handler-failed" in [lmap finding $all {dict get $finding code}]} {
             return 6
         }
-        set level [dict get $options fail-on]
-        foreach finding $all {
-            if {$level ne "never" && [findings::rank [dict get $finding severity]] >= [findings::rank $level]} {
-                return 1
-            }
-        }
-        return 0
+        findings::status $all [dict get $options fail-on]
     }
 
     proc Report {options status} {

@@ -1,6 +1,6 @@
 # ibscope topology: prints the nodes and links of a fabric, or converts them.
 
-::ibscope::Use annotation check cli connect files report/topology
+::ibscope::Use annotation check cli connect files findings report/topology
 
 namespace eval ::ibscope::commands::topology {
     namespace path ::ibscope
@@ -19,7 +19,7 @@ namespace eval ::ibscope::commands::topology {
             # A fabric that cannot be discovered at all is a failure, not a finding.
             $fab discover
             set findings [Findings $fab]
-            set status [Status $findings [dict get $options fail-on]]
+            set status [findings::status $findings [dict get $options fail-on]]
             Write $fab $format $options $findings $status
         } finally {
             annotation exec ibscope exit [dict create command topology fabric $fab]
@@ -73,12 +73,6 @@ namespace eval ::ibscope::commands::topology {
             if {[dict get $finding code] eq "duplicate-guid"} continue
             set finding
         }
-    }
-
-    proc Status {findings level} {
-        expr {$level ne "never" && 1 in [lmap finding $findings {
-            expr {[findings::rank [dict get $finding severity]] >= [findings::rank $level]}
-        }]}
     }
 
     proc Write {fab format options findings status} {
