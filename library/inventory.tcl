@@ -77,13 +77,16 @@ namespace eval ::ibscope::inventory {
     }
 
     # Returns comment lines, each after MARK, that tell what a partial fabric lacks; else none.
+    # generic/fabric/caveats.c reads them back.
     proc caveats {fab mark} {
         set summary [$fab discover]
         if {[dict get $summary complete]} return
         set lines [list "$mark PARTIAL: discovery did not get every answer, so nodes and links may be missing."]
         foreach {key words} {silent "unknown neighbour" unread "unread attributes"} {
             foreach failure [dict get $summary $key] {
-                lappend lines "$mark   $words: [text::printable [label::port [dict get $failure port]]]"
+                set port [dict get $failure port]
+                lappend lines "$mark   $words: [dict get $port node_guid] port [dict get $port port]\
+                    [dict get $failure reason] ([text::printable [label::port $port]])"
             }
         }
         return $lines

@@ -276,3 +276,13 @@ bool ibs_fail_unknown(const IbsFabric *fabric, const IbsPort *port, const char *
     ibs_error_append(error, ": %s", outcomes[knowledge].cause);
     return false;
 }
+
+IbsKnowledge ibs_knowledge_named(const char *name, size_t length)
+{
+    for (IbsKnowledge outcome = IBS_KNOWN; outcome <= IBS_NO_ANSWER; outcome++) {
+        const char *own = ibs_knowledge_name(outcome);
+        if (outcome != IBS_PENDING && strlen(own) == length && memcmp(name, own, length) == 0)
+            return outcome;
+    }
+    return IBS_UNASKED;
+}

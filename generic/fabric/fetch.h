@@ -36,6 +36,9 @@ void ibs_forget_failures(IbsFabric *fabric);
 /* A short word for the outcome, such as "no-answer". */
 const char *ibs_knowledge_name(IbsKnowledge knowledge);
 
+/* The outcome of a request that has this name; IBS_UNASKED if none has. */
+IbsKnowledge ibs_knowledge_named(const char *name, size_t length);
+
 /* Words why `what` is not known of the port, which may be NULL. Returns false. */
 bool ibs_fail_unknown(const IbsFabric *fabric, const IbsPort *port, const char *what,
                       IbsKnowledge knowledge, IbsError *error);

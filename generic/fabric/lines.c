@@ -154,6 +154,13 @@ static bool is_prompt(const char *line)
             line[length - 1] == '~' || has_directory(line, length));
 }
 
+/* "src/query_smp.c:197; umad ...". Only the first word counts, since a description may hold any. */
+static bool is_library_message(const char *line)
+{
+    const char *mark = strstr(line, ".c:");
+    return mark && mark < line + strcspn(line, " \t\"'{,");
+}
+
 bool ibs_is_noise(const char *line)
 {
     static const char *const beginnings[] = {"#",   "DR path ", "ibwarn:", "-I-",
@@ -162,8 +169,7 @@ bool ibs_is_noise(const char *line)
         if (strncmp(line, beginnings[i], strlen(beginnings[i])) == 0)
             return true;
     }
-    return !*line || is_prompt(line) || strstr(line, "query_smp.c:") ||
-           strstr(line, "ibnetdisc.c:");
+    return !*line || is_prompt(line) || is_library_message(line);
 }
 
 int32_t ibs_word_index(const char *const *words, const char *word, size_t length)

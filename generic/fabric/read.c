@@ -1,6 +1,9 @@
 #include "fabric/read.h"
 
+#include <stdlib.h>
 #include <strings.h>
+
+#include "fabric/caveats.h"
 
 /* Progress lines are one for each port, so they may run on; other text before a record may not. */
 enum { MAX_STRANGE_LINES = 200, SHORTEST_GUID = 9 };
@@ -42,7 +45,7 @@ static const IbsFileFormat *format_of(const char *line)
 }
 
 /* Passes over whatever stands above the first record, such as a title, and returns its format. */
-static const IbsFileFormat *find_first_record(IbsLines *lines)
+static const IbsFileFormat *find_first_record(IbsLines *lines, IbsCaveats *caveats)
 {
     uint32_t strange = 0;
     for (const char *line; strange < MAX_STRANGE_LINES && (line = ibs_lines_next(lines));) {
@@ -51,6 +54,8 @@ static const IbsFileFormat *find_first_record(IbsLines *lines)
             ibs_lines_unread(lines);
             return format;
         }
+        if (caveats)
+            ibs_caveats_note(caveats, line);
         /* The rows of OpenSM's path records would pass for those of a .fdbs. */
         if (strstr(line, ", base LID "))
             break;
@@ -65,7 +70,7 @@ bool ibs_recognize_file(const char *path, const char *name, const IbsFileFormat 
     IbsLines lines;
     if (!ibs_lines_open(&lines, path, name, error))
         return false;
-    *format = find_first_record(&lines);
+    *format = find_first_record(&lines, NULL);
     ibs_lines_close(&lines);
     return !lines.has_failed || lines.has_nul; /* a binary file is just in another format */
 }
@@ -110,7 +115,8 @@ bool ibs_read_file(IbsFabric *fabric, const IbsFileFormat *format, const char *p
         .fabric = fabric, .older_nodes = fabric->node_count, .older_links = fabric->link_count};
     if (!ibs_lines_open(&reader.lines, path, name, error))
         return false;
-    const IbsFileFormat *found = find_first_record(&reader.lines);
+    IbsCaveats caveats = {0};
+    const IbsFileFormat *found = find_first_record(&reader.lines, &caveats);
     if (found && found != format)
         ibs_lines_fail(&reader.lines, "this is a file of format %s, not %s", found->name,
                        format->name);
@@ -118,8 +124,11 @@ bool ibs_read_file(IbsFabric *fabric, const IbsFileFormat *format, const char *p
         ibs_lines_fail(&reader.lines, "this is not a file of format %s", format->name);
     const bool is_read =
         !reader.lines.has_failed && format->read(&reader) && !reader.lines.has_failed;
-    if (is_read)
+    if (is_read) {
         warn_of_unequal_ends(&reader);
+        ibs_caveats_apply(&caveats, &reader);
+    }
+    free(caveats.gaps);
     if (is_read && fabric->link_count == 0 && fabric->node_count > reader.older_nodes)
         ibs_warn(&reader, "input-incomplete", fabric->nodes[0]->ports,
                  "the file lists no link at all, so it may be cut off");

@@ -1,5 +1,6 @@
 /* The output of ibnetdiscover, plain or with -g, which is also ibsim's input. */
 #include <inttypes.h>
+#include <stddef.h>
 #include <stdlib.h>
 
 #include "fabric/read.h"
@@ -191,6 +192,15 @@ static bool read_node(Parse *parse, const char *line)
     return read_node_comment(parse, cursor, id, id_length);
 }
 
+/* A label may be a plain number too. Switch ports have no GUID, and an adapter's label is its
+ * port's number, which is no GUID unless the node's own is as short. */
+static bool is_port_guid(const IbsPort *port, uint64_t value, ptrdiff_t digits, bool is_last)
+{
+    return digits > LONGEST_LABEL_NUMBER || value == 0 ||
+           (port->node->type != IBS_SWITCH && is_last &&
+            (value != port->number || port->node->guid <= UINT16_MAX));
+}
+
 /* After a port number: "(GUID)", a front-panel label "(1/2/1)", or "[ext 3]". `port` may be NULL.
  */
 static bool take_port_marks(IbsReader *reader, const char **cursor, IbsPort *port)
@@ -202,9 +212,9 @@ static bool take_port_marks(IbsReader *reader, const char **cursor, IbsPort *por
             return false;
         const char *digits = text;
         uint64_t guid;
-        const bool is_guid = ibs_take_number(&digits, 16, UINT64_MAX, &guid) && digits == end &&
-                             (end - text > LONGEST_LABEL_NUMBER || guid == 0);
-        if (port && is_guid && port->node->type != IBS_SWITCH)
+        const bool is_guid = port && ibs_take_number(&digits, 16, UINT64_MAX, &guid) &&
+                             digits == end && is_port_guid(port, guid, end - text, end[1] != '(');
+        if (is_guid && port->node->type != IBS_SWITCH)
             ibs_build_fact(reader, port, IBS_PORT_GUID, guid);
         else if (port && !is_guid && !port->label)
             port->label = strndup(text, (size_t)(end - text));

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fabric/caveats.h"
 #include "fabric/crossing.h"
 #include "fabric/discover.h"
 #include "fabric/names.h"
@@ -111,7 +112,8 @@ static Tcl_Obj *fabric_discover(void *self, const IbsArgs *args, IbsError *error
     if (is_repeat)
         ibs_discover_again(model);
     Tcl_Obj *summary = Tcl_NewDictObj();
-    ibs_put(args->state, summary, "complete", Tcl_NewIntObj(ibs_count_gaps(model) == 0));
+    const bool is_complete = ibs_count_gaps(model) == 0 && !ibs_has_unplaced_gaps(model);
+    ibs_put(args->state, summary, "complete", Tcl_NewIntObj(is_complete));
     ibs_put(args->state, summary, "nodes", ibs_unsigned_obj(model->node_count));
     ibs_put(args->state, summary, "links", ibs_unsigned_obj(model->link_count));
     ibs_put(args->state, summary, "silent", gaps_obj(fabric, ibs_gap_beyond, "the neighbour"));

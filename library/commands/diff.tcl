@@ -72,9 +72,13 @@ namespace eval ::ibscope::commands::diff {
             if {[dict get $finding code] in $codes} continue
             set finding
         }]
+        set otherCodes [lmap finding $others {dict get $finding code}]
+        if {"input-partial" in $otherCodes} {
+            lappend codes unreadable
+        }
         set result [diff::verdict $codes]
         set exitCode [dict get {same 0 different 1 incomplete 2} $result]
-        if {"handler-failed" in [lmap finding $others {dict get $finding code}]} {
+        if {"handler-failed" in $otherCodes} {
             set exitCode 2
         }
         dict replace $report findings $findings others $others result $result exit_code $exitCode \
