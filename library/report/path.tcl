@@ -144,11 +144,12 @@ namespace eval ::ibscope::report::path {
         }
         # What a lossy cable counted before the first reading may be this run's own packets.
         set hops [lmap hop [links::distinct $hops] {
-            expr {[dict exists $hop loss] ? [continue] : [dict merge {errors 0 new_errors 0 wait 0} $hop]}
+            expr {[dict exists $hop loss] ? [continue] : [dict merge {errors 0 wait 0} $hop]}
         }]
         foreach {words condition} {
-            "New errors on"   {[dict get $hop new_errors] > 0}
-            "Older errors on" {[dict get $hop errors] > [dict get $hop new_errors]}
+            "New errors on"   {[dict exists $hop new_errors] && [dict get $hop new_errors] > 0}
+            "Older errors on" {[dict exists $hop new_errors] && [dict get $hop errors] > [dict get $hop new_errors]}
+            "Errors of unknown age on" {![dict exists $hop new_errors] && [dict get $hop errors] > 0}
         } {
             set cables [lmap hop $hops {if $condition {label::cable $hop} else continue}]
             if {[llength $cables]} {
