@@ -117,7 +117,7 @@ namespace eval ::ibscope::commands::snapshot {
     proc Report {report options} {
         if {[dict get $options json]} {
             puts [json::document snapshot {
-                file string bytes number taken number source string partial boolean nodes number links number
+                file string bytes number taken time source string partial boolean nodes number links number
                 parts {map {object {status string failures number}}}
             } $report]
             return

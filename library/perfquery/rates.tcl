@@ -156,19 +156,19 @@ namespace eval ::ibscope::perfquery::rates {
     proc Document {ports growths} {
         variable columns
         Use report/json
-        set members {port port}
+        set members {name string node_guid string lid number port number}
         foreach column [dict values $columns] {
             lappend members [lindex $column 1] number
         }
         lappend members counters {map {object {change string value number bits number delta number seconds number}}}
         set entries [lmap port $ports growth $growths {
-            set entry [dict create port $port counters $growth]
+            set entry [dict replace $port counters $growth]
             dict for {name column} $columns {
                 dict set entry [lindex $column 1] [Rate [dict get $growth $name] [lindex $column 2]]
             }
             set entry
         }]
-        json::document perfquery [list time number rates [list array [list object $members]]] \
-            [dict create time [format %.3f [expr {[clock milliseconds] / 1000.0}]] rates $entries]
+        json::document perfquery [list time time rates [list array [list object $members]]] \
+            [dict create time [clock microseconds] rates $entries]
     }
 }

@@ -7,8 +7,8 @@ namespace eval ::ibscope::report::detail {
     namespace path ::ibscope
 
     variable schema {
-        table string kind string started number dumped number sweeps number
-        minus {object {table string started number dumped number sweeps number}}
+        table string kind string started time dumped time sweeps number
+        minus {object {table string started time dumped time sweeps number}}
         settings {object {bucketSize number highResSize number lowResSize number ranges {array {array number}}}}
         columns {array {object {name string fields {array string}}}}
         rows {array {object {

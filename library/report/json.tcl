@@ -1,6 +1,7 @@
 # JSON output. Tcl values carry no type, so a schema says what each is:
 #
 #   string | number | boolean | json (already encoded) | {array SCHEMA} | {map SCHEMA}
+#   time (given in microseconds since 1970, written in seconds)
 #   {object {KEY SCHEMA ...}} (only the keys listed, and of those only the ones present)
 #   the name of a shared schema
 
@@ -23,6 +24,7 @@ namespace eval ::ibscope::json {
         switch -- $kind {
             string {String $value}
             number {Number $value}
+            time {format %lld.%06lld [expr {$value / 1000000}] [expr {$value % 1000000}]}
             boolean {expr {$value ? "true" : "false"}}
             json {return $value}
             array {return \[[join [lmap element $value {encode $inner $element}] ,]\]}
