@@ -5,6 +5,7 @@
 #include "fabric/names.h"
 #include "fabric/wishes.h"
 #include "tcl/fabric_values.h"
+#include "tcl/stored.h"
 
 static void release(IbsFabricObject *fabric)
 {
@@ -170,6 +171,7 @@ static Tcl_Obj *fabric_new(void *self, const IbsArgs *args, IbsError *error)
 }
 
 static const IbsCommandMethod methods[] = {
+    {"checksum", ibs_store_checksum, 2, 2, "types values"},
     {"formats", ibs_fabric_formats, 0, 0, ""},
     {"live", fabric_live, 1, 1, "session"},
     {"new", fabric_new, 0, 0, ""},

@@ -5,12 +5,18 @@
 
 #include "fabric/fetch.h"
 #include "mad/util.h"
+#include "tcl/stored.h"
 
 enum { LONGEST_TEXT = 65535 };
 
 void ibs_give_number(IbsRows *rows, uint64_t value)
 {
-    ibs_append(rows->out, ibs_unsigned_obj(value));
+    /* Most values are small, and one object for each of those saves most of the memory. */
+    Tcl_Obj *single = NULL;
+    Tcl_Obj **object = value < IBS_COUNT(rows->small) ? &rows->small[value] : &single;
+    if (!*object)
+        *object = ibs_unsigned_obj(value);
+    ibs_append(rows->out, *object);
 }
 
 void ibs_give_word(IbsRows *rows, const char *literal)
@@ -59,7 +65,7 @@ const char *ibs_take_word(IbsRows *rows)
 
 bool ibs_take_absent(IbsRows *rows)
 {
-    const bool is_absent = *Tcl_GetString(*rows->in) == '\0';
+    const bool is_absent = ibs_is_empty(*rows->in);
     rows->in += is_absent;
     return is_absent;
 }
@@ -69,7 +75,7 @@ uint64_t ibs_take_number(IbsRows *rows, const char *what, uint64_t most)
     Tcl_Obj *word = *rows->in++;
     uint64_t value = 0;
     rows->has_failed =
-        rows->has_failed || !ibs_get_number(word, what, 0, most, &value, rows->error);
+        rows->has_failed || !ibs_get_stored_number(word, what, most, &value, rows->error);
     return rows->has_failed ? 0 : value;
 }
 
@@ -105,12 +111,9 @@ char *ibs_take_text(IbsRows *rows)
 IbsKnowledge ibs_take_outcome(IbsRows *rows)
 {
     const char *name = ibs_take_word(rows);
-    for (IbsKnowledge outcome = IBS_KNOWN; outcome <= IBS_NO_ANSWER; outcome++) {
-        if (outcome != IBS_PENDING && strcmp(name, ibs_knowledge_name(outcome)) == 0)
-            return outcome;
-    }
-    ibs_require(rows, *name == '\0', "an outcome is of no known kind");
-    return IBS_UNASKED;
+    const IbsKnowledge outcome = ibs_knowledge_named(name, strlen(name));
+    ibs_require(rows, outcome != IBS_UNASKED || !*name, "an outcome is of no known kind");
+    return outcome;
 }
 
 IbsNode *ibs_take_node(IbsRows *rows)

@@ -13,6 +13,7 @@ typedef struct {
     uint32_t members[IBS_MAX_MEMBERS]; /* the facts or counters that end each row */
     uint32_t member_count;
     Tcl_Obj *out;
+    Tcl_Obj *small[256]; /* numbers that `out` holds already */
     Tcl_Obj *const *in;
     IbsError *error;
     bool has_failed; /* the first error stays, and later values are 0 or NULL */

@@ -91,21 +91,24 @@ namespace eval ::ibscope::formats::snapshot {
     # Fills an empty fabric from the snapshot at PATH, which messages call NAME.
     proc read {fab path name} {
         variable format
-        set contents [sqlite::read $path $format $name]
-        set origin [Origin $contents $name]
         try {
-            dict for {section columns} [Sections] {
-                $fab import $section [dict keys $columns] [dict get $contents $section]
-                dict unset contents $section
-            }
+            set contents [sqlite::read $path $format $name [namespace code [list Import $fab]]]
         } trap {IBSCOPE OCCUPIED} {} {
             throw [list IBSCOPE FILE FORMAT $name] \
                 "$name is a snapshot of a whole fabric, and cannot be added to another; ibscope diff compares two"
         } trap {IBSCOPE ARGUMENT} {cause} {
             sqlite::damaged $name $cause
         }
-        $fab origin $origin
+        $fab origin [Origin $contents $name]
         return
+    }
+
+    # Returns the rows that the fabric does not take.
+    proc Import {fab table rows} {
+        if {![dict exists [Sections] $table]} {
+            return $rows
+        }
+        $fab import $table [dict keys [dict get [Sections] $table]] $rows
     }
 
     proc Sections {} {

@@ -14,26 +14,29 @@
 namespace eval ::ibscope::formats::sqlite {
     namespace path ::ibscope
 
-    # SQL for each type, with % for the value. SQLite would round a number above 2^63-1, so that is
-    # kept as 20 digits of text, which sorts correctly and after all integers.
+    # SQL for each type, with % for the column or variable. SQLite would round a number above 2^63-1,
+    # so that is kept as 20 digits of text, which sorts correctly and after all integers.
     variable types {
         number {
             declare ""
-            store {CASE WHEN typeof(%) = 'integer' THEN %
+            store :%
+            store? {nullif(:%,'')}
+            normalize {CASE WHEN typeof(%) = 'integer' THEN % WHEN length(%) = 0 THEN NULL
                 WHEN CAST(CAST(% AS INTEGER) AS TEXT) = CAST(% AS TEXT) THEN CAST(% AS INTEGER)
                 WHEN length(%) = 19 THEN '0' || % ELSE % END}
-            fetch {CASE typeof(%) WHEN 'text' THEN ltrim(%, '0') ELSE % END}
+            fetch {CASE WHEN % > 9223372036854775807 THEN ltrim(%, '0') ELSE % END}
             valid {CASE typeof(%) WHEN 'integer' THEN % >= 0
                 WHEN 'text' THEN length(%) = 20 AND length(CAST(% AS BLOB)) = 20 AND % NOT GLOB '*[^0-9]*'
                     AND % BETWEEN '09223372036854775808' AND '18446744073709551615' ELSE 0 END}
         }
         text {
             declare TEXT
-            store {CAST(% AS TEXT)}
+            store {CAST(@% AS TEXT)}
+            store? {nullif(CAST(@% AS TEXT),'')}
             fetch {CAST(% AS BLOB)}
             valid {typeof(%) = 'text'}
         }
-        blob {declare BLOB store % fetch % valid {typeof(%) = 'blob'}}
+        blob {declare BLOB store @% store? {nullif(@%,x'')} fetch % valid {typeof(%) = 'blob'}}
     }
     dict set types raw [dict get $types text]
     variable checksums {name text crc32 number}
@@ -54,8 +57,9 @@ namespace eval ::ibscope::formats::sqlite {
     }
 
     # Returns a file's contents, as write takes them, after checking every row.
-    # NAME is what messages call the file, if PATH is only a copy.
-    proc read {path format {name ""}} {
+    # NAME is what messages call the file, if PATH is only a copy. A CONSUMER is called with each
+    # table and its rows in turn, and its result is kept in their place, which saves their memory.
+    proc read {path format {name ""} {consumer {}}} {
         packages::require sqlite3
         if {$name eq ""} {
             set name $path
@@ -68,7 +72,7 @@ namespace eval ::ibscope::formats::sqlite {
                 $db config $option $value
             }
             $db eval {PRAGMA cell_size_check = ON}
-            set contents [Contents $db $name $format]
+            set contents [Contents $db $name $format $consumer]
         } cause {
             damaged $name $cause
         }
@@ -105,35 +109,54 @@ namespace eval ::ibscope::formats::sqlite {
             PRAGMA application_id = [dict get $format id]; PRAGMA user_version = [dict get $format version]"
         set sums {}
         dict for {table columns} [dict get $format tables] {
-            Insert $db $table $columns [dict get $contents $table]
-            if {![Valid $db $table $columns]} {
-                error "the table $table was given a number that is no unsigned 64-bit decimal"
-            }
-            lappend sums $table [Checksum $db $table $columns]
+            set rows [Recoded convertto $columns [dict get $contents $table]]
+            Insert $db $table $columns $rows
+            lappend sums $table [Checksum $columns $rows]
         }
         Insert $db checksums $checksums $sums
         $db eval "[dict get $format views]; COMMIT"
     }
 
+    # The binding reads the whole statement again for each row, so it is kept short.
     proc Insert {db table columns rows} {
         $db eval [Definition $table $columns]
-        set variables [lmap column [dict keys $columns] {string cat _$column}]
-        set values [dict map {column type} $columns {
-            Sql store $type [expr {[string match number* $type] ? ":" : "@"}]_$column
+        set variables {}
+        set values [lmap type [dict values $columns] {
+            lappend variables c[llength $variables]
+            Sql store $type [lindex $variables end]
         }]
-        set sql "INSERT INTO $table VALUES ([join [dict values $values] ,])"
-        foreach $variables [Recoded convertto $columns $rows] {
+        set sql "INSERT INTO $table VALUES ([join $values ,])"
+        foreach $variables $rows {
             $db eval $sql
+        }
+        if {![Valid $db $table $columns]} {
+            Normalize $db $table $columns
         }
     }
 
-    proc Contents {db path format} {
+    # A number that Tcl holds as a string, as it does all large ones, has arrived as text.
+    proc Normalize {db table columns} {
+        set changes [lmap {column type} $columns {
+            if {![string match number* $type]} continue
+            string cat $column = [Sql normalize $type $column]
+        }]
+        $db eval "UPDATE $table SET [join $changes ,]"
+        if {![Valid $db $table $columns]} {
+            error "the table $table was given a number that is no unsigned 64-bit decimal"
+        }
+    }
+
+    proc Contents {db path format consumer} {
         variable checksums
         set sums [Select $db $path checksums $checksums]
         dict map {table columns} [dict get $format tables] {
             set rows [Select $db $path $table $columns]
-            if {![dict exists $sums $table] || [dict get $sums $table] != [Checksum $db $table $columns]} {
+            if {![dict exists $sums $table] || [dict get $sums $table] != [Checksum $columns $rows]} {
                 damaged $path "the table $table does not match its checksum"
+            }
+            set rows [Recoded convertfrom $columns $rows]
+            if {[llength $consumer]} {
+                set rows [{*}$consumer $table $rows]
             }
             set rows
         }
@@ -148,7 +171,7 @@ namespace eval ::ibscope::formats::sqlite {
             damaged $path "the table $table holds a value of the wrong type"
         }
         set values [lmap {column type} $columns {Sql fetch $type $column}]
-        Recoded convertfrom $columns [$db eval "SELECT [join $values ,] FROM $table NOT INDEXED"]
+        $db eval "SELECT [join $values ,] FROM $table NOT INDEXED"
     }
 
     # Text crosses as UTF-8 bytes, since the binding would store a name such as 0x10 as a number.
@@ -173,17 +196,16 @@ namespace eval ::ibscope::formats::sqlite {
         expr {![$db exists "SELECT 1 FROM $table NOT INDEXED WHERE NOT ([join $tests { AND }])"]}
     }
 
-    proc Checksum {db table columns} {
-        set row [join [lmap column [dict keys $columns] {string cat quote($column)}] " || ',' || "]
-        zlib crc32 [$db onecolumn "SELECT CAST(group_concat($row, ';') AS BLOB) FROM $table NOT INDEXED"]
+    proc Checksum {columns rows} {
+        ::ibscope::Fabric checksum [dict values $columns] $rows
     }
 
     proc Sql {purpose type value} {
         variable types
-        set sql [dict get $types [string trimright $type ?] $purpose]
-        set optional {store {CASE WHEN typeof(%) = 'integer' OR length(%) THEN %s END} valid {(% IS NULL OR %s)}}
-        if {[string index $type end] eq "?" && [dict exists $optional $purpose]} {
-            set sql [string map [list %s $sql] [dict get $optional $purpose]]
+        set isOptional [string match {*\?} $type]
+        set sql [dict get $types [string trimright $type ?] [expr {$isOptional && $purpose eq "store" ? "store?" : $purpose}]]
+        if {$isOptional && $purpose eq "valid"} {
+            set sql "(% IS NULL OR $sql)"
         }
         string map [list % $value] $sql
     }
