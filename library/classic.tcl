@@ -17,6 +17,8 @@ namespace eval ::ibscope::classic {
         clear     {flags -pc help "Clear the counters of every examined port first. This writes to the fabric."}
         limits    {flags -P value NAME=N... more {^[^-].*=} type {call ::ibscope::counters::limit}
                    help "Warn about counters that have reached a limit. NAME is a counter, or all."}
+        thresholds {flags --thresholds value FILE
+                   help "Warn about error counters above the limits in this file, written like error_thresholds."}
         width     {flags -lw value WIDTH type {choice 1x 2x 4x 8x 12x} help "Warn about links of another width."}
         speed     {flags -ls value SPEED type {call ::ibscope::classic::Speed}
                    help "Warn about links of another speed: Gb/s a lane, such as 25, or a name, such as EDR."}
@@ -37,7 +39,12 @@ namespace eval ::ibscope::classic {
     }
 
     # Returns the options with -i and -p folded into what a session takes. A flag beats a variable.
+    # The thresholds file gives way to what it holds.
     proc reconcile {options} {
+        if {[dict exists $options thresholds]} {
+            Use formats/thresholds
+            dict set options thresholds [formats::thresholds::read [dict get $options thresholds]]
+        }
         set given [dict get $options -given]
         if {"ca" in $given || "port" in $given} {
             if {"index" in $given || "number" in $given} {

@@ -40,20 +40,38 @@ namespace eval ::ibscope::counters {
         }
     }
 
+    # Returns the same rows, and that of the one other counter which may be given a limit.
+    proc limitable {} {
+        list {*}[classic] PortXmitWait port_xmit_wait 0
+    }
+
+    # Returns the counters that count something other than traffic.
+    proc faults {} {
+        lmap {name classic step} [classic] {
+            if {[regexp {(Data|Pkts)$} $name]} continue
+            set name
+        }
+    }
+
+    # Returns the standard name for a standard or classic one in any case, or "".
+    proc standard {given} {
+        foreach {name classic step} [limitable] {
+            if {[string equal -nocase $given $name] || [string equal -nocase $given $classic]} {
+                return $name
+            }
+        }
+    }
+
     # Converts a word of -P, NAME=N, to the standard name or "all", and the limit.
     proc limit {what word} {
         if {![regexp {^([^=]+)=(.*)$} $word -> given value]} {
             options::refuse "$what takes NAME=LIMIT, not \"$word\""
         }
-        set names {all all}
-        foreach {name classic step} [classic] {
-            lappend names [string tolower $name] $name $classic $name
-        }
-        if {![dict exists $names [string tolower $given]]} {
+        set name [expr {[string tolower $given] eq "all" ? "all" : [standard $given]}]
+        if {$name eq ""} {
             options::refuse "$what: unknown counter \"$given\"; choose from all,\
-                [join [lmap {name classic step} [classic] {set classic}] {, }]"
+                [join [lmap {name classic step} [limitable] {set classic}] {, }]"
         }
-        list [dict get $names [string tolower $given]] \
-            [options::convert "the limit for $given" {integer 0 0xffffffffffffffff} $value]
+        list $name [options::convert "the limit for $given" {integer 0 0xffffffffffffffff} $value]
     }
 }

@@ -3,6 +3,7 @@
 
 #include "fabric/counters.h"
 #include "tcl/detail_cmd.h"
+#include "tcl/fabric_sift.h"
 #include "tcl/fabric_values.h"
 
 static const char what[] = "the counters";
@@ -112,6 +113,7 @@ const IbsCommandMethod ibs_counter_methods[] = {
     {"clear", fabric_clear, 1, 1, "ports"},
     {"counters", fabric_counters, 1, 1, "port"},
     {"growth", fabric_growth, 1, 1, "port"},
+    {"sift", ibs_fabric_sift, 2, 2, "ports floors"},
     {"sweep", fabric_sweep, 0, 1, "?ports?"},
     {0},
 };

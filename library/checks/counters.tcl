@@ -1,36 +1,38 @@
 # Error counters at both ends of each link: what grew during the run, and what was there before.
 
-::ibscope::Use check counters label links measure text
+::ibscope::Use check counters label links measure report/counters text
 
 namespace eval ::ibscope::checks::counters {
     namespace path ::ibscope
 
     check define counters -scope links -title "Performance Counters Report" -body {{fab links} {
-        set readable {}
-        foreach port [measure::readable $fab $links] {
-            dict set readable [links::key $port] {}
+        set limits [Limits]
+        set ports [measure::readable $fab $links]
+        set failures [Failures $fab [dict get [$fab sift $ports {}] unread]]
+        set sifted [$fab sift $ports [Floors $limits]]
+        set judged [lmap port [dict get $sifted notable] {
+            dict create port $port peer [$fab peer $port] remarks [Remarks $port [$fab growth $port] $limits]
+        }]
+        set read [expr {[llength $ports] - [llength [dict get $sifted unread]]}]
+        if {[check option whole 0]} {
+            set judged [Tabulate $fab $judged]
         }
-        set read 0
-        set unwatched {}
-        foreach link $links {
-            foreach port [links::ends $link] peer [lreverse [links::ends $link]] {
-                if {![dict exists $readable [links::key $port]] || ![Examine $fab $port $peer]} continue
-                incr read
-                if {![dict exists [$fab growth $port] SymbolErrorCounter delta]} {
-                    lappend unwatched [label::port $port]
-                }
-            }
+        Unreadable $failures
+        foreach entry $judged {
+            dict with entry {Raise $port $peer $remarks}
         }
         if {$read} {
             check report "Read the counters of [text::count $read port]."
         }
         set unread [expr {2 * [llength $links] - $read}]
+        set once [dict get $sifted once]
         if {$unread && [$fab session] eq ""} {
             check skip "the files hold no counters for [text::count $unread port]"
-        } elseif {[dict size $readable] < 2 * [llength $links]} {
+        } elseif {[llength $ports] < 2 * [llength $links]} {
             check skip "[text::count $unread port] cannot be asked for counters: no LID, or behind a link that is not active"
-        } elseif {[llength $unwatched]} {
-            check skip "there is only one reading of [text::series $unwatched 4], so new errors cannot be told from old"
+        } elseif {[llength $once]} {
+            check skip "there is only one reading of [text::series [lmap port $once {label::port $port}] 4],\
+                so new errors cannot be told from old"
         }
     }}
 
@@ -45,23 +47,76 @@ namespace eval ::ibscope::checks::counters {
         cleared   {note    counter-cleared   "was cleared by someone during the run"}
     }
 
-    # Raises at most one warning or error for the port, and one note. Returns whether it was read.
-    proc Examine {fab port peer} {
-        variable kinds
-        try {
-            $fab counters $port
-        } trap {IBSCOPE UNKNOWN} {} {
-            return 0
-        } trap {IBSCOPE MAD TIMEOUT} {message} {
-            finding error counters-unreadable "[string toupper $message 0]. Unless a cable on the way is at fault,\
-                its agent hangs, or a route to its LID or back is broken: trace to it with ibdiagpath --both" \
-                -ports [list $port] -summary "[label::port $port] does not answer at its LID (try --both)"
-            return 0
-        } trap IBSCOPE {message} {
-            finding error counters-unreadable [string toupper $message 0] -ports [list $port]
-            return 0
+    # Returns, for each counter that has a limit, the least value that breaks it and the words for that.
+    # -P beats the thresholds.
+    proc Limits {} {
+        set thresholds [check option thresholds {limits {} unknown {}}]
+        if {[llength [dict get $thresholds unknown]]} {
+            finding warning unknown-threshold "The thresholds file names no known counter by\
+                [text::series [dict get $thresholds unknown] 4]; check the spelling"
         }
-        set remarks [Remarks $port [$fab growth $port]]
+        set limits [dict map {name limit} [dict get $thresholds limits] {list [expr {$limit + 1}] "over $limit"}]
+        set given [concat {*}[check option limits]]
+        foreach {name classic step} [::ibscope::counters::limitable] {
+            set key [expr {$step && ![dict exists $given $name] ? "all" : $name}]
+            if {[dict exists $given $key]} {
+                dict set limits $name [list [dict get $given $key] "limit [dict get $given $key]"]
+            }
+        }
+        return $limits
+    }
+
+    # Returns the values from which a port is worth a look. -v tells of all that grew.
+    proc Floors {limits} {
+        set floors [dict map {name limit} $limits {expr {min([lindex $limit 0], 0xffffffffffffffff)}}]
+        foreach {name classic step} [::ibscope::counters::limitable] {
+            if {$step || [check option verbose 0]} {
+                dict set floors $name [expr {![dict exists $floors $name] || [dict get $floors $name] > 0}]
+            }
+        }
+        return $floors
+    }
+
+    # Returns the port, error code and message for each that the fabric does not give. Any not yet swept is read now.
+    proc Failures {fab ports} {
+        if {[$fab session] eq "" && [$fab origin] eq ""} return
+        lmap port $ports {
+            try {
+                $fab counters $port
+                continue
+            } trap {IBSCOPE UNKNOWN} {} {
+                continue
+            } trap IBSCOPE {message details} {
+                list $port [dict get $details -errorcode] [string toupper $message 0]
+            }
+        }
+    }
+
+    # Over a whole fabric, the ports of one node make one finding.
+    proc Unreadable {failures} {
+        set groups {}
+        foreach failure $failures {
+            set port [lindex $failure 0]
+            dict lappend groups [expr {[check option whole 0] ? [dict get $port node_id] : [links::key $port]}] $failure
+        }
+        foreach group [dict values $groups] {
+            lassign [lindex $group 0] port code message
+            if {[llength $group] > 1} {
+                append message " (and [text::count [expr {[llength $group] - 1}] {more port}] of that node)"
+            }
+            set details [list -ports [lmap failure $group {lindex $failure 0}]]
+            if {[lrange $code 0 2] eq {IBSCOPE MAD TIMEOUT}} {
+                append message ". Unless a cable on the way is at fault, its agent hangs, or a route to its LID\
+                    or back is broken: trace to it with ibdiagpath --both"
+                lappend details -summary "[label::port $port] does not answer at its LID (try --both)"
+            }
+            finding error counters-unreadable $message {*}$details
+        }
+    }
+
+    # Raises at most one warning or error for the port, and one note.
+    proc Raise {port peer remarks} {
+        variable kinds
         foreach group {{grew dropped saturated limit} {rising old cleared}} {
             set present [lmap kind $group {expr {[dict exists $remarks $kind] ? $kind : [continue]}}]
             if {[llength $present] == 0} continue
@@ -70,18 +125,30 @@ namespace eval ::ibscope::checks::counters {
             finding $severity $code "[label::hop $port]: $details" -ports [list $port $peer] -summary \
                 "the cable [label::cable [dict create from $port to $peer]] $phrase ($details at [label::port $port])"
         }
-        return 1
     }
 
-    proc Remarks {port growth} {
-        set limits [concat {*}[check option limits]]
+    # Reports the table of the worst cables, and returns the ports that have remarks in its order.
+    proc Tabulate {fab judged} {
+        variable kinds
+        set ranked {}
+        foreach entry $judged {
+            set ranks [lmap kind [dict keys [dict get $entry remarks]] {lsearch -exact [dict keys $kinds] $kind}]
+            if {[llength $ranks]} {
+                lappend ranked [dict set entry rank [tcl::mathfunc::min {*}$ranks]]
+            }
+        }
+        set ranked [report::counters::worstFirst $fab $ranked]
+        report::counters::table $fab $ranked
+        return $ranked
+    }
+
+    proc Remarks {port growth limits} {
         set remarks {}
-        foreach {name classic step} [::ibscope::counters::classic] {
+        foreach {name classic step} [::ibscope::counters::limitable] {
             set reading [dict get $growth $name]
-            set limit [expr {[dict exists $limits $name] ? [dict get $limits $name]
-                : $step && [dict exists $limits all] ? [dict get $limits all] : ""}]
+            set limit [expr {[dict exists $limits $name] ? [dict get $limits $name] : ""}]
             if {![dict exists $reading value]} continue
-            if {[dict exists $reading delta] && [dict get $reading delta]} {
+            if {[dict exists $reading delta] && [dict get $reading delta] && [check option verbose 0]} {
                 check report -verbose "[label::port $port]: $classic grew by [dict get $reading delta]"
             }
             if {$step || $limit ne ""} {
@@ -101,8 +168,8 @@ namespace eval ::ibscope::checks::counters {
             list [expr {$name eq "VL15Dropped" ? "dropped" : "grew"}] " (increase by $delta)"
         } elseif {$change eq "saturated"} {
             list saturated " (overflow)"
-        } elseif {$limit ne "" && [dict get $reading value] >= $limit} {
-            list limit " (limit $limit)"
+        } elseif {$limit ne "" && [dict get $reading value] >= [lindex $limit 0]} {
+            list limit " ([lindex $limit 1])"
         } elseif {$change eq "cleared"} {
             list cleared " (cleared by someone during the run)"
         } elseif {$step && [dict get $reading value] > 0} {

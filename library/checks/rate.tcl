@@ -1,6 +1,6 @@
 # Links that run below what both ends can do, or at another rate than the operator expects.
 
-::ibscope::Use check checks/needs label links text
+::ibscope::Use check checks/needs label likeness links text
 
 namespace eval ::ibscope::checks::rate {
     namespace path ::ibscope
@@ -11,20 +11,23 @@ namespace eval ::ibscope::checks::rate {
         speed {SDR DDR QDR FDR10 FDR EDR HDR NDR XDR}
     }
 
+    # With fewer links of a kind, "most" means nothing.
+    variable fewest 4
+
     check define slow-link -scope links -title "Slow Link Check" -body {{fab links} {
-        set slow 0
-        set keys {width widths_supported widths_enabled speed speeds_supported speeds_enabled}
-        foreach link $links {
-            if {[llength [checks::needs::lacking [links::ends $link] $keys]]} continue
-            set causes [concat [shortfall $link width] [shortfall $link speed]]
-            if {[llength $causes] == 0} continue
-            incr slow
-            set claim "cable [label::cable $link] runs at [label::rate $link]"
-            finding warning slow-link "The $claim. [string toupper [join $causes {; }] 0]" \
-                -ports [links::ends $link] -summary "the $claim ([join $causes {; }])"
+        set sorted [$fab headroom $links]
+        set slow [dict get $sorted below]
+        foreach link [expr {[check option whole 0] ? [Exceptions $links $slow] : $slow}] {
+            Slow $link [Causes $link]
         }
-        checks::needs::facts $fab [links::ports $links] $keys "the supported rates"
-        if {$slow == 0} {
+        set unknown [dict get $sorted unknown]
+        if {[llength $unknown]} {
+            if {[$fab session] eq ""} {
+                CompareWithLike $fab $unknown
+            }
+            set keys {width widths_supported widths_enabled speed speeds_supported speeds_enabled}
+            checks::needs::facts $fab [links::ports $links] $keys "the supported rates"
+        } elseif {[llength $slow] == 0} {
             check report "Every link runs at the best rate that its ends allow."
         }
     }}
@@ -57,6 +60,70 @@ namespace eval ::ibscope::checks::rate {
         return $held
     }
 
+    proc Causes {link} {
+        join [concat [shortfall $link width] [shortfall $link speed]] "; "
+    }
+
+    proc Slow {link causes} {
+        set claim "cable [label::cable $link] runs at [label::rate $link]"
+        finding warning slow-link "The $claim. [string toupper $causes 0]" \
+            -ports [links::ends $link] -summary "the $claim ($causes)"
+    }
+
+    # Raises one note for each kind of which most links share a lower rate. Returns the other slow links.
+    proc Exceptions {links slow} {
+        variable fewest
+        if {[llength $slow] < $fewest} {
+            return $slow
+        }
+        set totals {}
+        foreach link $links {
+            dict incr totals [likeness::kind $link]
+        }
+        set groups {}
+        foreach link $slow {
+            dict lappend groups [list [likeness::kind $link] [label::rate $link]] $link
+        }
+        concat {*}[lmap {key group} $groups {
+            set total [dict get $totals [lindex $key 0]]
+            set first [lindex $group 0]
+            if {[llength $group] >= $fewest && 2 * [llength $group] > $total} {
+                finding note slow-by-design "[llength $group] of $total links of one kind run at [label::rate $first], below what\
+                    their ends support, which is probably meant. For example [label::cable $first]: [Causes $first]"
+                continue
+            }
+            set group
+        }]
+    }
+
+    # Files often lack what a port can do. What the same kind of link does elsewhere stands in for it.
+    proc CompareWithLike {fab links} {
+        set asked {}
+        set isWhole [check option whole 0]
+        foreach link [expr {$isWhole ? {} : $links}] {
+            dict set asked [links::cableKey $link] $link
+        }
+        foreach group [likeness::slower $fab] {
+            dict with group {}
+            set like "$count of $total links of its kind run at $usual"
+            if {$isMeant && $isWhole} {
+                set first [lindex $members 0]
+                finding note mixed-rates "[text::count [llength $members] link] at [label::rate $first], such as\
+                    [label::cable $first], may be meant to be slower: $like"
+            }
+            foreach link [expr {$isMeant ? {} : $members}] {
+                if {[dict exists $asked [links::cableKey $link]]} {
+                    Slow [dict get $asked [links::cableKey $link]] $like
+                } elseif {$isWhole && [llength [dict get [$fab headroom [list $link]] unknown]]} {
+                    Slow $link $like
+                }
+            }
+        }
+        if {$isWhole} {
+            check report "Links were compared with others of their kind, where there are enough of those."
+        }
+    }
+
     proc Lacking {link key value} {
         lmap port [links::ends $link] {
             if {$value in [dict get $port $key]} continue
@@ -66,6 +133,7 @@ namespace eval ::ibscope::checks::rate {
 
     proc Expect {fab links aspect expected} {
         set differing 0
+        set links [lmap link $links {expr {[likeness::isCable $link] ? $link : [continue]}}]
         foreach link $links {
             if {![dict exists $link $aspect] || [dict get $link $aspect] eq $expected} continue
             incr differing

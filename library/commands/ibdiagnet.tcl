@@ -18,7 +18,7 @@ namespace eval ::ibscope::commands::ibdiagnet {
         } elseif {[dict get $options list-checks]} {
             return [ListChecks $options]
         }
-        set options [Switches [classic::reconcile $options]]
+        set options [dict replace [Switches [classic::reconcile $options]] whole 1]
         set choice [net::selection::choose $options]
         set options [dict remove $options {*}[dict get $choice options]]
         RefuseConflicts $options $choice

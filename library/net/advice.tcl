@@ -13,6 +13,9 @@ namespace eval ::ibscope::net::advice {
         "look for a tool that floods the fabric with SMPs, or lower --smp-window" vl15-dropped
         "check the width and speed that both ports enable, then reseat or replace the cable"
             {slow-link unexpected-width unexpected-speed}
+        "plug in the missing cable, or reseat or replace it" missing-uplink
+        "mend the thresholds file" unknown-threshold
+        "mend the plug-in, or remove it" plugin-skipped
         "burn a GUID of its own into each device" {duplicate-node-guid duplicate-port-guid zero-guid}
         "remove the loopback plug, or give the switch behind the port a GUID of its own" self-link
         "start a subnet manager" no-sm
