@@ -11,6 +11,8 @@ namespace eval ::ibscope::cli {
     variable exitCodes {USAGE 2 ADDRESS 2 MAD 3 DEVICE 4 FILE 5 SCRIPT 6 {} 7}
 
     variable builtIn {
+        trace   {flags --trace value SPEC env IBSCOPE_TRACE type {call ::ibscope::cli::TraceSpec}
+                 help "Trace events: PROVIDER[:LEVEL[:FLAGS]],... to stderr, or with file=FILE to a file."}
         help    {flags {-h --help}    help "Print this help."}
         version {flags {-V --version} help "Print the version."}
     }
@@ -64,6 +66,23 @@ namespace eval ::ibscope::cli {
         Finish $name $command [list Run $name $command $words]
     }
 
+    # Stops the traces that still run. Returns the exit code, which is not 0 if one has lost events.
+    proc stopTraces {name status} {
+        if {![namespace exists ::ibscope::tracelog]} {
+            return $status
+        }
+        Trace write script 4 1 $name "exit code $status"
+        foreach trace [tracelog query] {
+            try {
+                tracelog stop $trace
+            } trap {IBSCOPE FILE} {message} {
+                catch {puts stderr "$name: [text::printable $message]"}
+                set status [expr {$status eq "0" ? 5 : $status}]
+            }
+        }
+        return $status
+    }
+
     proc Overview {words} {
         Use help
         switch -- [lindex $words 0] {
@@ -94,11 +113,20 @@ namespace eval ::ibscope::cli {
                 return 0
             }
         }
+        if {[dict exists $options trace] || [dict exists $options pcap]} {
+            Use trace/command
+            tracecommand::start $name $options
+        }
         if {[dict exists $options scripts]} {
             Use site
             site::load [dict get $options scripts]
         }
         [dict get $command -main] $options $arguments
+    }
+
+    proc TraceSpec {what text} {
+        Use trace/filter
+        tracefilter::spec $what $text
     }
 
     # --help and its like are answered even on a command line that is otherwise wrong.
@@ -125,8 +153,9 @@ namespace eval ::ibscope::cli {
             set status [ExitCode [dict get $command -exit-codes] $code]
             # Nothing more can be said if stderr is gone too.
             catch {puts stderr [Complaint $name $command $message $details]}
+            Trace write script 2 8 $name "$code: $message"
         }
-        exit $status
+        exit [stopTraces $name $status]
     }
 
     proc ExitCode {overrides errorCode} {

@@ -25,12 +25,13 @@ namespace eval ::ibscope::connect {
         retries    {flags --retries value N type {integer 0 50} default 2 help "How often to repeat a lost request."}
         smp-window {flags --smp-window value N type {integer 1 128} default 8 help "SMPs in flight at once."}
         gmp-window {flags --gmp-window value N type {integer 1 128} default 64 help "Counter queries in flight at once."}
+        pcap       {flags --pcap value FILE help "Write every MAD to a capture for Wireshark, with the keys blanked."}
     }
 
     # Returns the descriptions of the named shared options. "session" stands for all that set one up.
     proc options {args} {
         variable table
-        set keys [string map {session {name-map ca port m_key sm_key timeout retries smp-window gmp-window}} $args]
+        set keys [string map {session {name-map ca port m_key sm_key timeout retries smp-window gmp-window pcap}} $args]
         dict filter $table key {*}$keys
     }
 

@@ -57,6 +57,9 @@ namespace eval ::ibscope::files {
         try {
             if {[file isdirectory $path]} {
                 throw {POSIX EISDIR {it is a directory}} ""
+            } elseif {[file exists $path] && (![file isfile $path] || [file dirname [file normalize $path]] eq "/dev")} {
+                # Root's rename would replace /dev/null or /dev/stdout itself.
+                throw {POSIX EINVAL {it is not a regular file}} ""
             }
             uplevel 1 $script
             file rename -force $temporary $path

@@ -10,7 +10,7 @@ namespace eval ::ibscope::help {
         switch -- $question {
             help {Usage $name $command}
             version {version}
-            vars {Variables [dict get $command -options]}
+            vars {Variables [dict remove [dict get $command -options] trace]}
         }
     }
 

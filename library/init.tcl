@@ -40,4 +40,5 @@ namespace eval ::ibscope {
     Offer finding findings
     Offer path path/path
     Offer sim sim/sim
+    Offer tracelog tracelog
 }

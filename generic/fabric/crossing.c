@@ -1,5 +1,6 @@
 #include "fabric/crossing.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,10 +50,18 @@ static void drop_sighting(IbsPort *port)
     port->claimant = NULL;
 }
 
+static IbsTracer *tracer_of(const IbsFabric *fabric)
+{
+    return ibs_engine_tracer(fabric->client->engine);
+}
+
 static void join(IbsFabric *fabric, IbsPort *port, IbsPort *far)
 {
     if (!ibs_link_add(fabric, port, far))
         return;
+    IBS_TRACE(tracer_of(fabric), IBS_TRACE_DISCOVERY, IBS_LEVEL_INFORMATION, IBS_FLAG_LINK,
+              "0x%016" PRIx64 "/%u is linked to 0x%016" PRIx64 "/%u", port->node->guid,
+              port->number, far->node->guid, far->number);
     if (far->node->type != IBS_SWITCH)
         ibs_port_set(far, IBS_PORT_GUID, ibs_get64(port->sighting, IB_NODE_PORT_GUID_F));
     drop_sighting(port);
@@ -62,9 +71,13 @@ static void join(IbsFabric *fabric, IbsPort *port, IbsPort *far)
 static void adopt(IbsFabric *fabric, IbsPort *port)
 {
     IbsPort *far = ibs_decode_node(fabric, port->sighting);
-    if (far)
-        join(fabric, port, far);
-    if (far && far->peer)
+    if (!far)
+        return;
+    IBS_TRACE(tracer_of(fabric), IBS_TRACE_DISCOVERY, IBS_LEVEL_INFORMATION, IBS_FLAG_NODE,
+              "0x%016" PRIx64 " is a new node, of type %u with %u ports", far->node->guid,
+              far->node->type, far->node->port_count);
+    join(fabric, port, far);
+    if (far->peer)
         far->node->via = port;
 }
 

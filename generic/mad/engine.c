@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "mad/map.h"
+#include "mad/trace_mads.h"
 #include "mad/util.h"
 
 enum {
@@ -63,6 +64,7 @@ typedef struct {
 
 struct IbsEngine {
     IbsTransport *transport;
+    IbsTracer *tracer;
     IbsLocalPort port;
     Lane lanes[IBS_SERVICE_COUNT];
     IbsMap peers;
@@ -138,6 +140,8 @@ static void finish(IbsEngine *engine, Flight *flight, const IbsReply *reply)
     job->overdue -= flight->overdue;
     engine->staged--;
     engine->finished++;
+    if (reply->outcome != IBS_ANSWERED && ibs_tracing_requests(engine->tracer, &flight->request))
+        ibs_trace_failure(engine->tracer, &flight->request, reply);
     job->done(job, &flight->request, reply);
     push(&engine->spare, flight);
 }
@@ -155,9 +159,24 @@ static void leave_wire(IbsEngine *engine, Flight *flight)
     engine->on_wire--;
 }
 
+static void trace_mad(const IbsEngine *engine, const Flight *flight, const uint8_t *mad,
+                      size_t length, bool is_sent)
+{
+    if (ibs_tracing_mads(engine->tracer))
+        ibs_trace_mad(engine->tracer,
+                      &(IbsCrossing){mad, length, flight ? &flight->envelope : NULL, 0, is_sent});
+}
+
+static void trace_attempt(const IbsEngine *engine, const Flight *flight, const IbsReply *reply)
+{
+    if (ibs_tracing_requests(engine->tracer, &flight->request))
+        ibs_trace_attempt(engine->tracer, &flight->request, flight->transaction, reply);
+}
+
 static void observe(const Flight *flight, const IbsReply *reply)
 {
     const IbsClient *client = flight->job->client;
+    trace_attempt(client->engine, flight, reply);
     if (client->observer)
         client->observer(client->observer_context, &flight->request, reply);
 }
@@ -182,6 +201,8 @@ static void transmit(IbsEngine *engine, Flight *flight)
         finish(engine, flight, &(IbsReply){.outcome = IBS_NOT_SENT, .status = (uint16_t)cause});
         return;
     }
+    trace_attempt(engine, flight, NULL);
+    trace_mad(engine, flight, mad, sizeof mad, true);
     client->traffic.sent[flight->request.attribute->service]++;
     client->traffic.sets += flight->request.method == IBS_SET;
     flight->sent_us = ibs_now_us();
@@ -266,6 +287,8 @@ static void on_loss(IbsEngine *engine, Flight *flight, int64_t now)
     if (flight->peer->last_answer_us && flight->losses == 0) {
         lane->narrowing += window_of(lane, flight) / 2;
         lane->answers = 0;
+        IBS_TRACE(engine->tracer, IBS_TRACE_TRANSPORT, IBS_LEVEL_WARNING, IBS_FLAG_STEP,
+                  "a loss narrows the window to %u", window_of(lane, flight));
     }
     if (flight->losses++ < client->retries && !flight->request.is_probe) {
         push(&lane->ready, flight);
@@ -314,9 +337,14 @@ static void on_incoming(IbsEngine *engine, const IbsIncoming *incoming, int64_t 
 {
     const uint32_t transaction = ibs_mad_transaction(incoming->mad);
     Flight *flight = engine->wire[transaction % WIRE_SLOTS];
-    if (!flight || flight->transaction != transaction || flight->resume_us)
-        return; /* late, or a duplicate */
-    if (incoming->timed_out)
+    if (flight && (flight->transaction != transaction || flight->resume_us))
+        flight = NULL;
+    if (!incoming->timed_out)
+        trace_mad(engine, flight, incoming->mad, incoming->length, false);
+    if (!flight)
+        IBS_TRACE(engine->tracer, IBS_TRACE_TRANSPORT, IBS_LEVEL_WARNING, IBS_FLAG_RECEIVE,
+                  "#%u is late, or a duplicate", transaction);
+    else if (incoming->timed_out)
         on_loss(engine, flight, now);
     else
         on_reply(engine, flight, incoming, now);
@@ -368,8 +396,11 @@ static void wait_once(IbsEngine *engine)
     IbsIncoming incoming;
     const IbsReceipt receipt = ibs_transport_receive(
         engine->transport, (int32_t)IBS_MIN(IBS_MAX(wait_ms, 1), LONGEST_WAIT_MS), &incoming);
-    if (receipt == IBS_BROKEN)
+    if (receipt == IBS_BROKEN) {
         engine->broken = errno;
+        IBS_TRACE(engine->tracer, IBS_TRACE_TRANSPORT, IBS_LEVEL_CRITICAL, IBS_FLAG_FAILURE,
+                  "the port has failed: %s", strerror(engine->broken));
+    }
     const int64_t now = ibs_now_us();
     if (receipt == IBS_RECEIVED)
         on_incoming(engine, &incoming, now);
@@ -444,7 +475,7 @@ IbsClient ibs_client_defaults(IbsEngine *engine)
                        .windows = {[IBS_SMP] = 8, [IBS_PMA] = 64, [IBS_SA] = 16}};
 }
 
-IbsEngine *ibs_engine_open(const IbsLocalPort *port, IbsError *error)
+IbsEngine *ibs_engine_open(const IbsLocalPort *port, IbsTracer *tracer, IbsError *error)
 {
     IbsEngine *engine = calloc(1, sizeof *engine);
     if (!engine) {
@@ -452,7 +483,12 @@ IbsEngine *ibs_engine_open(const IbsLocalPort *port, IbsError *error)
         return NULL;
     }
     engine->port = *port;
+    engine->tracer = tracer;
     engine->transport = ibs_transport_open(port, error);
+    IBS_TRACE(
+        tracer, IBS_TRACE_TRANSPORT, engine->transport ? IBS_LEVEL_INFORMATION : IBS_LEVEL_CRITICAL,
+        engine->transport ? IBS_FLAG_STEP : IBS_FLAG_FAILURE, "%s port %u, P_Key index %u: %s",
+        port->device, port->number, port->pkey_index, engine->transport ? "open" : error->message);
     if (engine->transport)
         return engine;
     free(engine);
@@ -461,6 +497,8 @@ IbsEngine *ibs_engine_open(const IbsLocalPort *port, IbsError *error)
 
 void ibs_engine_close(IbsEngine *engine)
 {
+    IBS_TRACE(engine->tracer, IBS_TRACE_TRANSPORT, IBS_LEVEL_INFORMATION, IBS_FLAG_STEP,
+              "%s port %u: closed", engine->port.device, engine->port.number);
     ibs_transport_close(engine->transport);
     for (Flight *flight; (flight = pop(&engine->spare));)
         free(flight);
@@ -471,4 +509,9 @@ void ibs_engine_close(IbsEngine *engine)
 const IbsLocalPort *ibs_engine_port(const IbsEngine *engine)
 {
     return &engine->port;
+}
+
+IbsTracer *ibs_engine_tracer(const IbsEngine *engine)
+{
+    return engine->tracer;
 }

@@ -3,6 +3,7 @@
 #define IBS_ENGINE_H
 
 #include "mad/request.h"
+#include "mad/trace.h"
 
 typedef struct IbsEngine IbsEngine;
 
@@ -46,9 +47,10 @@ typedef enum {
     IBS_UNTIL_PROGRESS,   /* the same, but not before one request has ended */
 } IbsUntil;
 
-IbsEngine *ibs_engine_open(const IbsLocalPort *port, IbsError *error);
+IbsEngine *ibs_engine_open(const IbsLocalPort *port, IbsTracer *tracer, IbsError *error);
 void ibs_engine_close(IbsEngine *engine);
 const IbsLocalPort *ibs_engine_port(const IbsEngine *engine);
+IbsTracer *ibs_engine_tracer(const IbsEngine *engine);
 
 /* A client with the default timeout, retries and windows. */
 IbsClient ibs_client_defaults(IbsEngine *engine);

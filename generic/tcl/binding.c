@@ -12,10 +12,18 @@ static void release_literal(void *literal)
     Tcl_DecrRefCount(object);
 }
 
+/* Tcl's exit deletes no interpreter, and a trace's file should say that it was stopped. */
+static void stop_traces(ClientData state)
+{
+    ibs_trace_stop_all(&((IbsState *)state)->tracer);
+}
+
 static void free_state(ClientData data, Tcl_Interp *interp)
 {
     IbsState *state = data;
     (void)interp;
+    Tcl_DeleteThreadExitHandler(stop_traces, state);
+    stop_traces(state);
     ibs_map_clear(&state->literals, release_literal);
     Tcl_FreeEncoding(state->utf8);
     Tcl_Free((char *)state);
@@ -26,6 +34,7 @@ IbsState *ibs_state_new(Tcl_Interp *interp)
     IbsState *state = (IbsState *)Tcl_Alloc(sizeof *state);
     *state = (IbsState){.interp = interp, .utf8 = Tcl_GetEncoding(NULL, "utf-8")};
     Tcl_SetAssocData(interp, "ibscope", free_state, state);
+    Tcl_CreateThreadExitHandler(stop_traces, state);
     return state;
 }
 
@@ -65,7 +74,11 @@ int ibs_dispatch(IbsState *state, const IbsCommandMethod *const *tables, void *s
 {
     IbsError error;
     const IbsArgs args = {state, objc - 1, objv + 1};
-    Tcl_Obj *result = ibs_run_method(tables, self, &args, &error);
+    Tcl_Obj *result = NULL;
+    if (state->is_tracing)
+        ibs_fail(&error, "ARGUMENT", "ibscope cannot be called while a trace is printing");
+    else
+        result = ibs_run_method(tables, self, &args, &error);
     if (result) {
         Tcl_SetObjResult(state->interp, result);
         return TCL_OK;

@@ -6,6 +6,7 @@
 
 #include "mad/error.h"
 #include "mad/map.h"
+#include "mad/trace.h"
 
 #if TCL_MAJOR_VERSION < 9 && !defined(TCL_SIZE_MAX)
 typedef int Tcl_Size;
@@ -19,6 +20,8 @@ typedef struct {
     IbsMap literals;
     IbsSharedEngine *engines;
     uint32_t last_handle;
+    IbsTracer tracer;
+    bool is_tracing; /* Tcl is showing an event, in the middle of some command of ours */
 } IbsState;
 
 /* The arguments that follow a method's name. */

@@ -1,4 +1,5 @@
 /* A fabric's methods that verify its routing. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "fabric/wishes.h"
@@ -96,6 +97,9 @@ static Tcl_Obj *fault_obj(const Call *call, const IbsFault *fault)
     Tcl_Obj *lids = Tcl_NewListObj(0, NULL);
     for (uint32_t i = 0; i < IBS_MIN(fault->lid_count, IBS_FAULT_EXAMPLES); i++)
         ibs_append(lids, ibs_unsigned_obj(fault->lids[i]));
+    IBS_TRACE(&call->state->tracer, IBS_TRACE_ROUTING, IBS_LEVEL_WARNING, IBS_FLAG_FAILURE,
+              "%s: %" PRIu64 " paths, such as to LID %u", kinds[fault->fate], fault->paths,
+              fault->lids[0]);
     ibs_put(call->state, dict, "kind", ibs_literal(call->state, kinds[fault->fate]));
     put_port(call, dict, "port", fault->port);
     put_number(call, dict, fault->fate == IBS_SL_DROPPED ? "sl" : "entry", fault->number);
@@ -419,6 +423,8 @@ static Tcl_Obj *fabric_verify(void *self, const IbsArgs *args, IbsError *error)
     }
     call.operand = args->words[verifiers[row].has_operand];
     const IbsArgs rest = ibs_args_from(args, 1 + verifiers[row].has_operand);
+    IBS_TRACE(&call.state->tracer, IBS_TRACE_ROUTING, IBS_LEVEL_INFORMATION, IBS_FLAG_STEP,
+              "%s: started", verifiers[row].name);
     if (!get_options(&call, &rest, error) ||
         !fetch_tables(&call, verifiers[row].reads_lfts,
                       verifiers[row].reads_mfts || call.options[MULTICAST], error))
@@ -429,6 +435,9 @@ static Tcl_Obj *fabric_verify(void *self, const IbsArgs *args, IbsError *error)
     Tcl_Obj *result = ibs_graph_build(&call.graph, call.fabric->model, &ends)
                           ? verifiers[row].run(&call, error)
                           : NULL;
+    IBS_TRACE(&call.state->tracer, IBS_TRACE_ROUTING, IBS_LEVEL_INFORMATION, IBS_FLAG_STEP,
+              "%s: %s, for %u ends over %u switches", verifiers[row].name,
+              result ? "done" : error->message, call.graph.end_count, call.graph.switch_count);
     ibs_graph_free(&call.graph);
     return result;
 }

@@ -5,6 +5,7 @@
 #include "tcl/process_cmd.h"
 #include "tcl/session_cmd.h"
 #include "tcl/signal_cmd.h"
+#include "tcl/trace_cmd.h"
 
 DLLEXPORT int Ibscope_Init(Tcl_Interp *interp);
 
@@ -17,6 +18,7 @@ int Ibscope_Init(Tcl_Interp *interp)
     Tcl_CreateObjCommand(interp, "::ibscope::session", ibs_session_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::tally", ibs_tally_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::Fabric", ibs_fabric_command, state, NULL);
+    Tcl_CreateObjCommand(interp, "::ibscope::Trace", ibs_trace_command, state, NULL);
     if (ibs_process_init(interp) != TCL_OK || ibs_signal_init(interp) != TCL_OK)
         return TCL_ERROR;
     return Tcl_PkgProvide(interp, "ibscope", PACKAGE_VERSION);

@@ -23,7 +23,7 @@ static IbsEngine *share_engine(IbsState *state, const IbsLocalPort *port, IbsErr
             return shared->engine;
         }
     }
-    IbsEngine *engine = ibs_engine_open(port, error);
+    IbsEngine *engine = ibs_engine_open(port, &state->tracer, error);
     if (engine) {
         IbsSharedEngine *shared = (IbsSharedEngine *)Tcl_Alloc(sizeof *shared);
         *shared = (IbsSharedEngine){state->engines, engine, 1};

@@ -37,7 +37,7 @@ namespace eval ::ibscope::commands::run {
         if {$status eq "0" && [namespace exists ::ibscope::detail] && [llength [detail::failed]]} {
             set status 5
         }
-        Quit $status
+        Quit [cli::stopTraces run $status]
     }
 
     proc Leave {} {
@@ -51,5 +51,5 @@ namespace eval ::ibscope::commands::run {
     cli::define run -main Main -stop-at-argument 1 \
         -summary "Run a Tcl script with the package's commands imported." \
         -usage {[OPTIONS] FILE [ARGUMENT...]} \
-        -options [connect::options scripts]
+        -options [connect::options scripts pcap]
 }

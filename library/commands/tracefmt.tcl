@@ -1,0 +1,115 @@
+# ibscope tracefmt: trace files as text, merged by time.
+
+::ibscope::Use cli connect formats/ibtrace report/json text trace/event trace/filter
+
+namespace eval ::ibscope::commands::tracefmt {
+    namespace path ::ibscope
+
+    variable eventSchema {object {
+        sequence number time number process string pid number provider string level number flags number
+        function string text string data string
+    }}
+
+    proc Main {options paths} {
+        if {[llength $paths] == 0} {
+            options::refuse "name a trace file"
+        }
+        set readers [lmap path $paths {formats::ibtrace::open $path}]
+        if {![dict exists $options prefix]} {
+            dict set options prefix [list time {*}[expr {[llength $paths] > 1 ? "process" : ""}] provider level function]
+        }
+        if {[dict get $options json]} {
+            set findings [PrintJson $readers $options]
+        } else {
+            set findings [Merge $readers $options event {puts [traceevent::line [dict get $options prefix] $event]}]
+            foreach finding $findings {
+                puts stderr "tracefmt: [text::printable [dict get $finding message]]"
+            }
+        }
+        expr {"error" in [lmap finding $findings {dict get $finding severity}] ? 5 : 0}
+    }
+
+    # The events are streamed, since a trace may be larger than memory.
+    proc PrintJson {readers options} {
+        variable eventSchema
+        set separator ""
+        puts -nonewline "\{\"events\":\["
+        set findings [Merge $readers $options event {
+            set microseconds [dict get $event time]
+            dict set event time [format %ld.%06d [expr {$microseconds / 1000000}] [expr {$microseconds % 1000000}]]
+            dict set event data [binary encode hex [dict get $event data]]
+            puts -nonewline $separator[json::encode $eventSchema $event]
+            set separator ,
+        }]
+        puts "\],[string range [json::document tracefmt {} [list findings $findings]] 1 end]"
+        return $findings
+    }
+
+    # Runs a script for each event that the filters pass, and returns the findings about the files.
+    proc Merge {readers options eventVar script} {
+        upvar 1 $eventVar event
+        set heads {}
+        for {set file 0} {$file < [llength $readers]} {incr file} {
+            set source($file) [lindex $readers $file]
+            set queue($file) {}
+            lappend heads {*}[Advance $file source queue]
+        }
+        while {[llength $heads]} {
+            set heads [lassign [lsort -integer -index 0 $heads] earliest]
+            lassign $earliest - file event
+            if {[Passes $event $options]} {
+                uplevel 1 $script
+            }
+            lappend heads {*}[Advance $file source queue]
+        }
+        concat {*}[lmap file [lsort -integer [array names source]] {Gaps $source($file)}]
+    }
+
+    # Returns a list of one head (time, file and event), or none at the file's end.
+    proc Advance {file sourceVar queueVar} {
+        upvar 1 ${sourceVar}($file) reader ${queueVar}($file) queue
+        if {[llength $queue] == 0} {
+            set queue [formats::ibtrace::next reader]
+        }
+        set queue [lassign $queue event]
+        expr {$event eq "" ? {} : [list [list [dict get $event time] $file $event]]}
+    }
+
+    proc Passes {event options} {
+        set providers [concat {*}[dict get $options providers]]
+        expr {[dict get $event level] <= [dict get $options level] && [dict get $event flags] & [dict get $options flags]
+            && ([llength $providers] == 0 || [dict get $event provider] in $providers)
+            && (![dict exists $options match]
+                || [string match -nocase *[dict get $options match]* "[dict get $event function]: [dict get $event text]"])}
+    }
+
+    proc Gaps {reader} {
+        dict with reader {}
+        lmap {applies severity code message} [list \
+            $overwritten note trace-wrapped "the ring has overwritten the first [text::count $overwritten event]" \
+            [expr {!$stopped}] note trace-open "the trace was not stopped: its process is running, or has died" \
+            $lost warning trace-cut "[text::count $lost event] at the end could not be written" \
+            [expr {$missing || $damaged > (!$stopped || $lost)}] error trace-damaged "the file is damaged, and events are missing"] {
+            if {!$applies} continue
+            dict create severity $severity check trace code $code message "$path: $message" ports {} notes {}
+        }
+    }
+
+    proc Prefix {what text} {
+        if {$text eq "none"} return
+        lmap field [split $text ,] {options::convert "a field of $what" [list choice {*}$::ibscope::traceevent::fields] $field}
+    }
+
+    cli::define tracefmt -main Main \
+        -summary "Print trace files, merged by time." \
+        -usage {[OPTIONS] FILE...} \
+        -options [dict merge {
+            prefix    {flags --prefix value FIELD,... type {call ::ibscope::commands::tracefmt::Prefix}
+                       help "What starts each line: sequence, time, process, provider, level, flags, function; or none."}
+            providers {flags --provider value NAME repeat 1 type {call ::ibscope::tracefilter::providers}
+                       help "Only this provider's events. May be repeated."}
+            level     {flags --level value N type {integer 1 5} default 5 help "Only events up to this level."}
+            flags     {flags --flags value MASK type {integer 1 0xffffffff} default 0xffffffff help "Only events with one of these flags."}
+            match     {flags --match value PATTERN help "Only events whose function or text holds this glob pattern."}
+        } [connect::options json]]
+}
