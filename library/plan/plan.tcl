@@ -28,17 +28,7 @@ namespace eval ::ibscope::plan {
         formats::cable-list::read $path $lines
     }
 
-    # Lays the plan of option -t over a fabric, whose nodes then go by its names. DIRECTORY is the run's.
-    # Without -t it only warns of a needless -s.
-    proc attach {fab options {directory ""}} {
-        if {[dict exists $options topology]} {
-            overlay $fab $options $directory
-        } elseif {[dict exists $options system]} {
-            finding warning plan-start "-s names a system in a cabling plan, and is ignored without -t"
-        }
-        return
-    }
-
+    # Lays the plan of the option "topology" over a fabric, and names its nodes. DIRECTORY is the run's.
     # Returns the graphs "plan" and "real"; "pairs" from planned ids to real ones; the part of these that was
     # "identified" by name or GUID; the "strangers" among the rest; and whether the plan "fits" at all.
     proc overlay {fab options {directory ""}} {

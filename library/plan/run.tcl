@@ -1,0 +1,54 @@
+# What -t, -s, -e and -wt do in a run of ibdiagnet or ibdiagpath. Without them, nothing more is loaded.
+
+::ibscope::Use check diagnosis files label options path/endpoint
+
+namespace eval ::ibscope::plan::run {
+    namespace path ::ibscope
+
+    # Lays the plan of -t over a fabric, whose nodes then go by its names. Returns the overlay, if any.
+    proc attach {fab options} {
+        if {[dict exists $options topology]} {
+            Use plan/plan
+            return [plan::overlay $fab $options [diagnosis::directory]]
+        } elseif {[dict exists $options system]} {
+            finding warning plan-start "-s names a system in a cabling plan, and is ignored without -t"
+        }
+        return
+    }
+
+    # Returns the endpoint for an address. A name is the plan's before it is the fabric's.
+    proc endpoint {fab overlay address} {
+        if {$overlay eq "" || [lindex [codec address $address] 0] ne "name"
+                || [set port [plan::port $fab $overlay $address]] eq ""} {
+            return [path::endpoint $fab $address]
+        }
+        set endpoint [path::portEndpoint $fab $port]
+        check report "\"$address\" in the plan is [label::port $port], at LID [dict get $endpoint lid]."
+        return $endpoint
+    }
+
+    # Refuses a -wt that would replace what it must not.
+    proc refuseTarget {options} {
+        if {![dict exists $options write-plan] || [catch {file type [dict get $options write-plan]} type]} return
+        set path [dict get $options write-plan]
+        if {$type ne "file"} {
+            throw [list IBSCOPE FILE WRITE $path] "cannot write $path: it is there, and is no plain file"
+        } elseif {[files::isAmong $path [diagnosis::inputs $options]]} {
+            options::refuse "-wt $path would replace an input"
+        }
+    }
+
+    # In a section: writes the file of -wt, and returns a list of its path.
+    proc write {fab options} {
+        if {![dict exists $options write-plan]} return
+        Use plan/plan
+        try {
+            set path [plan::write $fab [dict get $options write-plan] [diagnosis::directory]]
+        } trap {IBSCOPE FILE} {cause} {
+            finding error file-unwritten [string toupper $cause 0]
+            return
+        }
+        check report "Wrote the cabling plan $path"
+        list $path
+    }
+}
