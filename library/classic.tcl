@@ -8,8 +8,9 @@ namespace eval ::ibscope::classic {
     variable table {
         directory {flags -o value DIR env IBDIAG_OUT_DIR
                    help "Where the log and other files go. Default: /var/cache/ibutils if it is writable, else ~/.cache/ibscope."}
-        topology  {flags -t value FILE env IBDIAG_TOPO_FILE}
-        system    {flags -s value NAME env IBDIAG_SYS_NAME}
+        topology  {flags -t value FILE env IBDIAG_TOPO_FILE
+                   help "A cabling plan, which supplies names: a .topo file, a CSV list of cables, or a saved topology."}
+        system    {flags -s value NAME env IBDIAG_SYS_NAME help "The local system's name in that plan."}
         index     {flags -i value N type {integer 1 256} env IBDIAG_DEV_IDX help "The local device, counted from 1."}
         number    {flags -p value N type {integer 0 254} env IBDIAG_PORT_NUM help "The local port."}
         database  {flags {} value FILE env IBDIAG_IBDIAG_DB}

@@ -123,16 +123,25 @@ namespace eval ::ibscope::diagnosis {
         findings::status [findings] [dict get $run options fail-on]
     }
 
+    # Returns the directory of the run's files, or "" if it writes none.
+    proc directory {} {
+        variable run
+        dict get $run directory
+    }
+
+    # Returns the files that the options name as inputs.
+    proc inputs {options} {
+        concat [dict values [dict filter $options key database topology baseline thresholds name-map]] \
+            {*}[dict values [dict filter $options key from scripts]]
+    }
+
     # Returns the path of one of the command's files, such as "pm". It is empty if the run writes
     # none, or if that file is one of the run's inputs.
     proc path {extension} {
         variable run
         if {[dict get $run directory] eq ""} return
         set path [file join [dict get $run directory] [dict get $run command].$extension]
-        set options [dict get $run options]
-        set inputs [concat [dict values [dict filter $options key database topology baseline thresholds name-map]] \
-            {*}[dict values [dict filter $options key from scripts]]]
-        if {![files::isAmong $path $inputs]} {
+        if {![files::isAmong $path [inputs [dict get $run options]]]} {
             return $path
         }
         say [report::classic::line info "Not replacing $path, which is an input."]

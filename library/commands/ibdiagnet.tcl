@@ -1,6 +1,6 @@
 # ibdiagnet: what is wrong with this fabric?
 
-::ibscope::Use cli classic diagnosis measure net/baseline net/output net/selection report/net
+::ibscope::Use cli classic diagnosis measure net/baseline net/output net/selection plan/run report/net
 
 namespace eval ::ibscope::commands::ibdiagnet {
     namespace path ::ibscope
@@ -22,6 +22,7 @@ namespace eval ::ibscope::commands::ibdiagnet {
         set choice [net::selection::choose $options]
         set options [dict remove $options {*}[dict get $choice options]]
         RefuseConflicts $options $choice
+        plan::run::refuseTarget $options
         set baseline [expr {[dict exists $options baseline] ? [net::baseline::read [dict get $options baseline]] : {}}]
         set fab [classic::fabric $options]
         diagnosis::begin ibdiagnet $options $fab {
@@ -33,7 +34,7 @@ namespace eval ::ibscope::commands::ibdiagnet {
         diagnosis::checks [dict get $choice checks] \
             [dict create fabric [list [list "" $fab]] links [list [list "" $fab $links]]] [dict get $choice skipped]
         diagnosis::section "Output Files" files -quiet {
-            set files [net::output::write $fab $links $options]
+            set files [concat [plan::run::write $fab $options] [net::output::write $fab $links $options]]
         }
         diagnosis::leave [ExitCode]
         report::net::conclude $fab [ExitCode] [concat $caveats [Caveats $fab $options $choice]] \
@@ -79,6 +80,7 @@ namespace eval ::ibscope::commands::ibdiagnet {
             set taken [net::database::load $fab [dict get $options database]]
             lappend caveats "Nodes, links and port states are those of [clock format $taken -format {%Y-%m-%d %H:%M %Z}] (-load_db)"
         }
+        plan::run::attach $fab $options
         check report [report::net::discovered [Counts $fab]]
         return $caveats
     }
@@ -150,6 +152,8 @@ namespace eval ::ibscope::commands::ibdiagnet {
             only        {flags --only value CHECKS repeat 1 help "Run only these checks, with commas between their names."}
             list-checks {flags --list-checks help "List the checks, a site's own included."}
             baseline    {flags --baseline value FILE help "Report only what is new or worse since this earlier output of --json."}
+            write-plan  {flags -wt value FILE help "Write the fabric as a .topo file, for a later -t."}
+            edge        {flags -e help "With -t: match from the plan's names and shape alone, ignoring -s and the local port."}
             csv         {flags -csv help "Also write the CSV files."}
         } [classic::options 10 1] {
             database    {flags -load_db value FILE env IBDIAG_IBDIAG_DB

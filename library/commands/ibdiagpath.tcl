@@ -1,6 +1,6 @@
 # ibdiagpath: why is traffic between these two ports bad?
 
-::ibscope::Use cli classic diagnosis formats/pm label links measure path/path report/path
+::ibscope::Use cli classic diagnosis formats/pm label links measure path/path plan/run report/path
 
 namespace eval ::ibscope::commands::ibdiagpath {
     namespace path ::ibscope
@@ -14,7 +14,8 @@ namespace eval ::ibscope::commands::ibdiagpath {
         set fab [classic::fabric $options]
         diagnosis::begin ibdiagpath $options $fab {
             RequireLocalPort $fab $options
-            set ends [lmap address [dict get $request addresses] {path::endpoint $fab $address}]
+            set overlay [plan::run::attach $fab $options]
+            set ends [lmap address [dict get $request addresses] {plan::run::endpoint $fab $overlay $address}]
             RequireFiles $fab $request $ends $options
             Remarks $fab $options
         }
@@ -100,9 +101,6 @@ namespace eval ::ibscope::commands::ibdiagpath {
     proc Remarks {fab options} {
         classic::remarkOnPort $fab $options
         checks::input::warn $fab
-        if {[dict exists $options topology] || [dict exists $options system]} {
-            finding warning topology-ignored "Topology files (-t, -s) are not supported; names are the fabric's own"
-        }
     }
 
     # Returns the legs by role: "approach" from here to the source, "main", and "return".

@@ -12,12 +12,17 @@ namespace eval ::ibscope::net::advice {
         "trace to the port with ibdiagpath --both, to tell a broken route from a hung agent" {counters-unreadable clear-failed}
         "look for a tool that floods the fabric with SMPs, or lower --smp-window" vl15-dropped
         "check the width and speed that both ports enable, then reseat or replace the cable"
-            {slow-link unexpected-width unexpected-speed}
+            {slow-link slower-than-planned unexpected-width unexpected-speed}
         "plug in the missing cable, or reseat or replace it" missing-uplink
         "mend the thresholds file" unknown-threshold
         "mend the plug-in, or remove it" plugin-skipped
         "burn a GUID of its own into each device" {duplicate-node-guid duplicate-port-guid zero-guid}
         "remove the loopback plug, or give the switch behind the port a GUID of its own" self-link
+        "move the cable to the port that the plan gives" miswired-cable
+        "plug in the planned cable, or see why its link is down" missing-cable
+        "check the power and the cables of what is missing" missing-system
+        "put right what differs from the plan, or bring the plan up to date" {extra-cable extra-system other-system}
+        "check the plan's file, and -s" {plan-mismatch plan-outdated plan-line plan-start}
         "start a subnet manager" no-sm
         "make room in the output directory, or name another with -o" file-unwritten
         "mend the site script" {check-failed handler-failed}
