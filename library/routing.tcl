@@ -1,13 +1,13 @@
 # What the routing checks and commands share: which ends count, and when lanes are worth reading.
 
-::ibscope::Use check
+::ibscope::Use check files inventory
 
 namespace eval ::ibscope::routing {
     namespace path ::ibscope
 
     # The SA tells path SLs one query at a time. Unasked, we send it this many for completeness'
     # sake, and this many when the verdict on a loop depends on them.
-    variable budgets {routine 5000 decisive 1000000}
+    variable budgets {routine 10000 decisive 1000000}
 
     # What the checks last got from each verifier, for commands that print more of it.
     variable results {}
@@ -46,18 +46,48 @@ namespace eval ::ibscope::routing {
         }
     }
 
+    # Refuses files without forwarding tables: that is bad input, and no verdict on the fabric.
+    proc requireInput {fab} {
+        if {[$fab session] eq "" && [coverage $fab lft] eq "none"} {
+            throw {IBSCOPE FILE FORMAT {}} \
+                "the files hold no forwarding tables: add a .fdbs, which OpenSM writes under -D 0x43, or the output of dump_fts"
+        }
+    }
+
+    # Returns the switches that a file names, by a node GUID at the start of each line.
+    proc roots {fab path} {
+        set switches [concat {*}[lmap node [$fab nodes -type switch] {list [dict get $node node_guid] $node}]]
+        set roots {}
+        foreach line [files::lines $path] {
+            incr number
+            if {[regexp {^\s*(#|$)} $line]} continue
+            if {![regexp -nocase {^\s*(?:0x)?([[:xdigit:]]{1,16})(?:\s|#|$)} $line -> digits]} {
+                files::malformed $path $number "expected a switch's node GUID, such as 0x0002c90300001234"
+            }
+            set guid [format 0x%016lx 0x$digits]
+            if {![dict exists $switches $guid]} {
+                files::malformed $path $number "no switch has the node GUID $guid"
+            }
+            lappend roots [dict get $switches $guid]
+        }
+        if {[llength $roots] == 0} {
+            throw [list IBSCOPE FILE FORMAT $path] "$path names no root switch"
+        }
+        return $roots
+    }
+
     # Returns whether the fabric has SHARP aggregation nodes that the check's options leave out.
     proc omitsAggregation {fab} {
         expr {![check option aggregation 0] && [dict get [$fab census] counts aggregation_nodes] > 0}
     }
 
     # In a check: reads a live fabric's lanes if the user asked, or if the budget for this NEED covers
-    # so many ends. Returns 0 if it left them unread.
-    proc readLanes {fab ends need} {
+    # the queries. Returns 0 if it left them unread.
+    proc readLanes {fab need} {
         variable budgets
         if {[$fab session] eq ""} {
             return 1
-        } elseif {![check option vlr 0] && $ends * $ends > [dict get $budgets $need]} {
+        } elseif {![check option vlr 0] && [Queries $fab] > [dict get $budgets $need]} {
             return 0
         }
         $fab fetch sl2vl
@@ -80,6 +110,11 @@ namespace eval ::ibscope::routing {
                 dict replace $step vl $vls
             }
         } trap {IBSCOPE UNKNOWN} {} - trap {IBSCOPE SM} {} - trap {IBSCOPE MAD} {} {}
+    }
+
+    proc Queries {fab} {
+        set lids [lmap port [inventory::endPorts $fab] {expr {1 << [inventory::known $port lmc 0]}}]
+        expr {[llength $lids] * [tcl::mathop::+ {*}$lids]}
     }
 
     proc PathSl {fab step} {

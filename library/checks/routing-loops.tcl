@@ -29,7 +29,7 @@ namespace eval ::ibscope::checks::routing-loops {
         routing::requireTables $fab
         set credit [routing::verify $fab credit]
         if {[$fab session] ne ""} {
-            set isRead [routing::readLanes $fab [dict get $credit ends] routine]
+            set isRead [routing::readLanes $fab routine]
             if {!$isRead && [dict get $credit ends_without_sls]} {
                 check skip "whether a switch drops some path's SL; that takes an SA query for each path: [HowToAsk]"
             }
@@ -55,7 +55,7 @@ namespace eval ::ibscope::checks::routing-loops {
         if {[$fab session] ne "" && [llength [set loop [routing::confirm $fab [dict get $credit loop]]]]} {
             return [dict replace $credit loop $loop basis known-lanes]
         }
-        if {![routing::readLanes $fab [dict get $credit ends] decisive]} {
+        if {![routing::readLanes $fab decisive]} {
             check report "The lanes may prevent this loop, but reading them takes an SA query for each path: [HowToAsk]."
         }
         set credit [routing::verify $fab credit {*}$options]
@@ -73,12 +73,12 @@ namespace eval ::ibscope::checks::routing-loops {
 
     proc Assumptions {credit} {
         dict with credit {}
-        lmap {lacking all wording} [list \
-            $ends_without_sls $ends "the path SLs of %s ports are not known (taken as 0)" \
-            $switches_without_maps $switches "the SL-to-VL tables of %s switches are not known (taken as VL = SL)" \
+        lmap {lacking all noun wording} [list \
+            $ends_without_sls $ends ports "the path SLs%s are not known (taken as 0)" \
+            $switches_without_maps $switches switches "the SL-to-VL tables%s are not known (taken as VL = SL)" \
         ] {
             if {$lacking == 0} continue
-            format $wording [expr {$lacking == $all ? "all" : "$lacking of $all"}]
+            format $wording [expr {$lacking == $all ? "" : " of $lacking of the $all $noun"}]
         }
     }
 
@@ -134,7 +134,7 @@ namespace eval ::ibscope::checks::routing-loops {
             return
         }
         check report "Up/down rule, from [text::count [llength $roots] root]: [text::series [lmap root $roots {dict get $root name}] 4]."
-        foreach turn [routing::keep updown [routing::verify $fab updown $roots]] {
+        foreach turn [routing::keep updown [routing::verify $fab updown $roots -switches 0]] {
             dict with turn {}
             finding error updown-violation "Routes descend by [label::port $down] and then climb by [label::port $up]:\
                 [text::count $paths path] turning at that switch, such as [label::port $source] to [label::port $destination]" \

@@ -1,0 +1,117 @@
+# ibscope routes: does every host reach every other, and can the routes deadlock?
+
+::ibscope::Use annotation check cli connect files label report/routes routing
+
+namespace eval ::ibscope::commands::routes {
+    namespace path ::ibscope
+
+    # A verdict on the routes is worth no more than the picture of the fabric beneath it.
+    variable groundwork {input discovery guids}
+
+    proc Main {options arguments} {
+        if {[llength $arguments]} {
+            options::refuse "unexpected argument \"[lindex $arguments 0]\"; a file is read with --from"
+        } elseif {[dict get $options dump] && [dict get $options json]} {
+            options::refuse "--dump and --json exclude each other"
+        }
+        dict for {format path} [dict filter $options key psl slvl] {
+            connect::protect $options --$format $path
+        }
+        set fab [connect::fabric $options]
+        annotation exec ibscope enter [dict create command routes fabric $fab]
+        try {
+            $fab discover
+            routing::requireInput $fab
+            expr {[dict get $options dump] ? [Dump $fab $options] : [Report $fab $options]}
+        } finally {
+            annotation exec ibscope exit [dict create command routes fabric $fab]
+        }
+    }
+
+    proc Report {fab options} {
+        variable groundwork
+        set chosen [CheckOptions $fab $options]
+        set written [WriteLanes $fab $options]
+        set names [lmap name [check names fabric] {
+            expr {[dict get [check describe $name] -needs] eq "routes" ? $name : [continue]}
+        }]
+        set checks [concat [lmap name [concat $groundwork $names] {check run $name -options $chosen $fab}] $written]
+        set status [findings::status [report::routes::findings $checks] [dict get $options fail-on]]
+        if {[dict get $options json]} {
+            puts [report::routes::document routes $status $checks [routing::take]]
+        } else {
+            puts [join [report::routes::lines $checks [routing::take]] \n]
+        }
+        return $status
+    }
+
+    proc CheckOptions {fab options} {
+        set chosen [dict merge [dict filter $options key lmc switches multicast updown top vlr] {routes 1}]
+        if {[dict size [dict filter $options key psl slvl]] == 2} {
+            dict set chosen vlr 1
+        }
+        if {[dict exists $options roots]} {
+            dict set chosen updown 1
+            dict set chosen roots [routing::roots $fab [dict get $options roots]]
+        }
+        return $chosen
+    }
+
+    # The tables go to stdout, so what is missing from them is told on stderr.
+    proc Dump {fab options} {
+        Use formats/fts
+        set checks [concat [list [check run discovery $fab]] [WriteLanes $fab $options] \
+            [list [Output "the dump" [formats::fts::write $fab stdout]]]]
+        set findings [report::routes::findings $checks]
+        foreach finding $findings {
+            puts stderr "routes: [text::printable [dict get $finding message]]"
+        }
+        findings::status $findings [dict get $options fail-on]
+    }
+
+    # Returns a result like a check's for each file written.
+    proc WriteLanes {fab options} {
+        lmap {format path} [dict filter $options key psl slvl] {
+            Use formats/$format
+            files::replace $path temporary {
+                set channel [open $temporary {WRONLY CREAT EXCL} 0o644]
+                try {
+                    set failures [formats::${format}::write $fab $channel]
+                } finally {
+                    close $channel
+                }
+                if {[file size $temporary] == 0 && [llength $failures]} {
+                    throw [list IBSCOPE FILE WRITE $path] "cannot write $path: [dict get [lindex $failures 0] message]"
+                }
+            }
+            Output $path $failures
+        }
+    }
+
+    proc Output {what failures} {
+        set entries [findings::gather output {} {
+            if {[llength $failures]} {
+                set ports [lmap failure $failures {dict get $failure port}]
+                finding error output-incomplete "Missing from $what: [text::series [lmap port $ports {label::port $port}] 4].\
+                    The first cause: [dict get [lindex $failures 0] message]" -ports $ports
+            }
+        }]
+        dict create check output title Files status checked findings [findings::among $entries] lines [list "Wrote $what."]
+    }
+
+    cli::define routes -main Main \
+        -summary "Prove that every host reaches every other, and that the routes cannot deadlock." \
+        -usage {[--from FILE]... [OPTIONS]} \
+        -options [dict merge {
+            vlr       {flags --lanes help "Read all SL-to-VL tables, and ask the SA for the SL of every path, however many there are."}
+            switches  {flags --switches help "Count switches as ends of paths too."}
+            multicast {flags --multicast help "Include the multicast trees, on SL 0, in the search for credit loops."}
+            updown    {flags {-u --updown} help "Also apply the up/down rule."}
+            roots     {flags --roots value FILE help "Apply it from these switches, a node GUID on each line, instead of guessing them."}
+            lmc       {flags --lmc value N type {integer 0 7} default 0 help "The LMC, for files that do not record it."}
+            top       {flags --top value N type {integer 0 1000000} default 5 help "How many of the busiest ports to list."}
+            dump      {flags --dump help "Print every forwarding table as dump_fts does, instead of the report."}
+            psl       {flags --psl value FILE help "Write the path SLs to this file."}
+            slvl      {flags --slvl value FILE help "Write the SL-to-VL tables to this file."}
+        } [connect::options from json fail-on scripts session]]
+}

@@ -1,0 +1,115 @@
+# The report of ibscope routes, and the JSON document that it shares with ibdmchk.
+
+::ibscope::Use findings report/json text
+
+namespace eval ::ibscope::report::routes {
+    namespace path ::ibscope
+
+    variable members {
+        exit_code number  health string  verdict string  ends number  paths number  arrived number
+        hops {array {object {hops number shortest number paths number}}}
+        ports_by_destinations {map number}
+        busiest {array {object {port port paths number destinations number}}}
+        faults {array {object {
+            kind string port port entry number paths number lid_count number lids {array number}
+            source port destination port
+        }}}
+        multicast_groups {array {object {mlid number switches number members number}}}
+        credit {object {
+            basis string
+            loop {array {object {port port vl number sl number lid number source port destination port}}}
+        }}
+        checks {array {object {check string title string status string lines {array string}}}}
+    }
+
+    # Returns the findings of the checks' results.
+    proc findings {checks} {
+        concat {*}[lmap check $checks {dict get $check findings}]
+    }
+
+    # Returns the findings of one severity.
+    proc severe {checks severity} {
+        lmap finding [findings $checks] {expr {[dict get $finding severity] eq $severity ? $finding : [continue]}}
+    }
+
+    # Returns the report's lines: a section for each title that has something to say, and the verdict.
+    proc lines {checks results} {
+        set sections {}
+        foreach check $checks {
+            foreach line [dict get $check lines] {
+                dict lappend sections [dict get $check title] [text::wrap "  " "    " [text::printable $line]]
+            }
+            foreach finding [dict get $check findings] {
+                dict lappend sections [dict get $check title] {*}[Finding $finding]
+            }
+        }
+        set lines {}
+        dict for {title body} $sections {
+            lappend lines [text::printable $title] {*}$body ""
+        }
+        lappend lines [text::wrap "" "  " [text::printable [Verdict $checks $results]]]
+    }
+
+    # Returns the document, from the checks' results and what they kept, and any further members.
+    proc document {command status checks results {schema {}} {values {}}} {
+        variable members
+        if {[dict exists $results reach]} {
+            set values [dict merge [dict get $results reach] [list hops [Hops [dict get $results reach hops]]] $values]
+        }
+        foreach {key member} {multicast multicast_groups credit credit} {
+            if {[dict exists $results $key]} {
+                dict set values $member [dict get $results $key]
+            }
+        }
+        json::document $command [dict merge $members $schema] [dict merge $values [dict create exit_code $status \
+            health [Health $checks] verdict [Verdict $checks $results] checks $checks findings [findings $checks]]]
+    }
+
+    proc Finding {finding} {
+        list [text::wrap "  [dict get $finding severity]: " "    " [text::printable [dict get $finding message]]] \
+            {*}[lmap note [dict get $finding notes] {text::wrap "    Note: " "    " [text::printable $note]}]
+    }
+
+    proc Hops {hops} {
+        concat {*}[lmap {routed byShortest} $hops {
+            lmap {shortest paths} $byShortest {dict create hops $routed shortest $shortest paths $paths}
+        }]
+    }
+
+    proc Unchecked {checks} {
+        lmap check $checks {expr {[dict get $check status] eq "checked" ? [continue] : [dict get $check check]}}
+    }
+
+    proc Health {checks} {
+        foreach {severity health} {error unhealthy warning warnings} {
+            if {[llength [severe $checks $severity]]} {
+                return $health
+            }
+        }
+        expr {[llength [Unchecked $checks]] ? "partly-checked" : "healthy"}
+    }
+
+    proc Verdict {checks results} {
+        set clauses {}
+        if {[dict exists $results reach]} {
+            set paths [dict get $results reach paths]
+            set failed [expr {$paths - [dict get $results reach arrived]}]
+            lappend clauses [expr {$failed ? "$failed of $paths paths are broken" : "all $paths paths arrive"}]
+        }
+        if {[dict exists $results credit] && [llength [dict get $results credit loop]]} {
+            set isGuess [expr {[dict get $results credit basis] eq "assumed-lanes"}]
+            lappend clauses "there is a credit loop[expr {$isGuess ? " on the lanes assumed" : ""}]"
+        } elseif {[dict exists $results credit] && "credit-loops" ni [Unchecked $checks]} {
+            lappend clauses "there is no credit loop"
+        }
+        foreach severity {error warning} {
+            if {[llength [severe $checks $severity]]} {
+                lappend clauses [text::count [llength [severe $checks $severity]] $severity]
+            }
+        }
+        if {[llength [Unchecked $checks]]} {
+            lappend clauses "not checked: [join [Unchecked $checks] {, }]"
+        }
+        return "[string totitle [string map {- { }} [Health $checks]]]: [join $clauses {; }]."
+    }
+}
