@@ -14,9 +14,7 @@ namespace eval ::ibscope::commands::routes {
         } elseif {[dict get $options dump] && [dict get $options json]} {
             options::refuse "--dump and --json exclude each other"
         }
-        dict for {format path} [dict filter $options key psl slvl] {
-            connect::protect $options --$format $path
-        }
+        ProtectInputs $options
         set fab [connect::fabric $options]
         annotation exec ibscope enter [dict create command routes fabric $fab]
         try {
@@ -25,6 +23,15 @@ namespace eval ::ibscope::commands::routes {
             expr {[dict get $options dump] ? [Dump $fab $options] : [Report $fab $options]}
         } finally {
             annotation exec ibscope exit [dict create command routes fabric $fab]
+        }
+    }
+
+    proc ProtectInputs {options} {
+        set inputs [concat [dict values [dict filter $options key roots name-map]] [dict get $options from] [dict get $options scripts]]
+        dict for {format path} [dict filter $options key psl slvl] {
+            if {[files::isAmong $path $inputs]} {
+                options::refuse "--$format $path would replace an input"
+            }
         }
     }
 
@@ -73,14 +80,9 @@ namespace eval ::ibscope::commands::routes {
     proc WriteLanes {fab options} {
         lmap {format path} [dict filter $options key psl slvl] {
             Use formats/$format
-            files::replace $path temporary {
-                set channel [open $temporary {WRONLY CREAT EXCL} 0o644]
-                try {
-                    set failures [formats::${format}::write $fab $channel]
-                } finally {
-                    close $channel
-                }
-                if {[file size $temporary] == 0 && [llength $failures]} {
+            files::writing $path channel {
+                set failures [formats::${format}::write $fab $channel]
+                if {[llength $failures] && [chan tell $channel] == 0} {
                     throw [list IBSCOPE FILE WRITE $path] "cannot write $path: [dict get [lindex $failures 0] message]"
                 }
             }
