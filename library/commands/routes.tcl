@@ -8,6 +8,9 @@ namespace eval ::ibscope::commands::routes {
     # A verdict on the routes is worth no more than the picture of the fabric beneath it.
     variable groundwork {input discovery guids}
 
+    # Any check of the whole fabric with one of these titles is run, a site's too.
+    variable titles {"Fabric Qualities Report" "Credit Loops Check"}
+
     proc Main {options arguments} {
         if {[llength $arguments]} {
             options::refuse "unexpected argument \"[lindex $arguments 0]\"; a file is read with --from"
@@ -37,10 +40,11 @@ namespace eval ::ibscope::commands::routes {
 
     proc Report {fab options} {
         variable groundwork
+        variable titles
         set chosen [CheckOptions $fab $options]
         set written [WriteLanes $fab $options]
         set names [lmap name [check names fabric] {
-            expr {[dict get [check describe $name] -needs] eq "routes" ? $name : [continue]}
+            expr {[dict get [check describe $name] -title] in $titles ? $name : [continue]}
         }]
         set checks [concat [lmap name [concat $groundwork $names] {check run $name -options $chosen $fab}] $written]
         set status [findings::status [report::routes::findings $checks] [dict get $options fail-on]]
