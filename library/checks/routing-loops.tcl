@@ -61,7 +61,8 @@ namespace eval ::ibscope::checks::routing-loops {
         set credit [routing::verify $fab credit {*}$options]
         set assumptions [Assumptions $credit]
         if {[llength $assumptions]} {
-            finding warning lanes-assumed "The verdict on credit loops rests on a guess: [text::series $assumptions]"
+            finding warning lanes-assumed "The verdict on credit loops rests on a guess: [text::series $assumptions]" \
+                -advice "check the fabric live with ibscope routes --lanes"
         }
         set isGuess [expr {[llength $assumptions] || [dict size [dict filter $credit key *_gap]]}]
         dict replace $credit basis [expr {$isGuess ? "assumed-lanes" : "known-lanes"}]
@@ -91,7 +92,7 @@ namespace eval ::ibscope::checks::routing-loops {
             set gap [dict get $credit $key]
             finding error lanes-incomplete "[format $wording [label::port [dict get $gap port]] [dict get $gap $number]],\
                 though others of that node are. Such gaps were met [text::count [dict get $gap count] time]" \
-                -ports [list [dict get $gap port]]
+                -ports [list [dict get $gap port]] -advice "read the lanes again with ibscope routes --lanes"
         }
     }
 
@@ -102,7 +103,7 @@ namespace eval ::ibscope::checks::routing-loops {
             check report "[label::port [dict get $step port]] VL [dict get $step vl], because of [cause $step]"
         }
         set ports [lmap step $loop {dict get $step port}]
-        finding $severity $code $message -ports $ports \
+        finding $severity $code $message -ports $ports -advice "choose a routing engine that is free of deadlock on this topology" \
             -summary "a credit loop through [text::series [lmap port $ports {label::port $port}] 4]"
     }
 
@@ -138,7 +139,7 @@ namespace eval ::ibscope::checks::routing-loops {
             dict with turn {}
             finding error updown-violation "Routes descend by [label::port $down] and then climb by [label::port $up]:\
                 [text::count $paths path] turning at that switch, such as [label::port $source] to [label::port $destination]" \
-                -ports [list $down $up]
+                -ports [list $down $up] -advice "check the subnet manager's routing engine and its root switches"
         }
     }
 }

@@ -23,6 +23,9 @@ namespace eval ::ibscope::checks::routing {
         sl-dropped    {sl-unusable "@port maps SL @sl to a VL that carries no data, and so drops @lids"}
     }
 
+    # OpenSM does not read tables back, so a sweep alone leaves a bad entry where it is.
+    variable reroute "have the subnet manager route anew and rewrite all tables; restart it if need be"
+
     # For each kind of fault in a multicast tree: its severity, and its wording.
     variable treeFaults {
         loop        {error "@port sends packets to a switch that has had them already"}
@@ -42,7 +45,7 @@ namespace eval ::ibscope::checks::routing {
         blame $faults
         if {[llength $left_out]} {
             finding error end-left-out "No path leads to or from [text::series [lmap port $left_out {label::port $port}]],\
-                for want of a LID or an Active link" -ports $left_out
+                for want of a LID or an Active link" -ports $left_out -advice "have the subnet manager sweep, and read its log"
         }
         if {[routing::omitsAggregation $fab]} {
             Aggregation $fab [expr {$paths - $arrived}]
@@ -67,6 +70,7 @@ namespace eval ::ibscope::checks::routing {
     # Raises a finding for each of a verifier's faults, worst first.
     proc blame {found} {
         variable mostFindings
+        variable reroute
         set found [lmap pair [lsort -integer -decreasing -index 0 [lmap fault $found {list [dict get $fault paths] $fault}]] {
             lindex $pair 1
         }]
@@ -76,12 +80,13 @@ namespace eval ::ibscope::checks::routing {
         set rest [lmap fault [lrange $found $mostFindings end] {dict get $fault paths}]
         if {[llength $rest]} {
             finding error more-faults "Not listed: [text::count [llength $rest] "lesser fault"],\
-                cutting off [text::count [tcl::mathop::+ {*}$rest] path]"
+                cutting off [text::count [tcl::mathop::+ {*}$rest] path]" -advice $reroute
         }
     }
 
     proc Fault {fault} {
         variable faults
+        variable reroute
         lassign [dict get $faults [dict get $fault kind]] code wording
         dict with fault {}
         set ports [expr {$kind eq "loop" ? $loop : [list $port]}]
@@ -91,8 +96,10 @@ namespace eval ::ibscope::checks::routing {
             lappend words @$key $value
         }
         set effect [expr {$kind in {no-table unexplored} ? "leaves unproven" : "cuts off"}]
+        set advice [expr {$kind in {no-table unexplored} ? "mend the other faults, then run again"
+            : $kind eq "sl-dropped" ? "correct the SL-to-VL tables in the subnet manager's QoS settings" : $reroute}]
         finding error $code "[string map $words $wording]. That $effect [text::count $paths path][expr {$paths > 1 ? ", such as" : ":"}]\
-            [label::port $source] to [label::port $destination]" -ports $ports
+            [label::port $source] to [label::port $destination]" -ports $ports -advice $advice -magnitude $paths
     }
 
     proc Lids {examples count} {
@@ -134,6 +141,7 @@ namespace eval ::ibscope::checks::routing {
 
     proc Tree {group} {
         variable treeFaults
+        variable reroute
         set name [format "Multicast group 0x%04X" [dict get $group mlid]]
         check report -verbose "$name has [text::count [dict get $group members] member]\
             on [text::count [dict get $group switches] switch switches]."
@@ -143,7 +151,7 @@ namespace eval ::ibscope::checks::routing {
             set words [concat {*}[lmap {key port} $ports {list @$key [label::port $port]}]]
             set more [expr {[dict get $fault count] - 1}]
             finding $severity multicast-$kind "$name: [string map $words $wording][expr {$more ? " (and $more more like it)" : ""}]" \
-                -ports [dict values $ports]
+                -ports [dict values $ports] -advice $reroute
         }
     }
 }

@@ -2,16 +2,7 @@
 
 source [file join $env(IBSCOPE_TEST_SRCDIR) tests support ibdiagpath.tcl]
 source [file join $env(IBSCOPE_TEST_SRCDIR) tests support extension.tcl]
-
-# Returns the path of Debian's ibdmchk, which ./bootstrap unpacks unless the system has it.
-proc legacyIbdmchk {} {
-    foreach path [list $::env(IBSCOPE_TEST_SRCDIR)/.deps/usr/bin/ibdmchk /usr/bin/ibdmchk] {
-        if {[file executable $path]} {
-            return $path
-        }
-    }
-    throw {TEST DEPENDENCY} "Debian's ibdmchk is missing: run ./bootstrap"
-}
+source [file join $env(IBSCOPE_TEST_SRCDIR) tests support legacy.tcl]
 
 # Runs ibscope topology --json on a simulator or, given "", on none. Adds the status to its document.
 proc topology {simulator args} {
