@@ -36,7 +36,9 @@ namespace eval ::ibscope::checks::routing-loops {
             set credit [routing::verify $fab credit]
         }
         checks::routing::blame [dict get $credit faults]
-        Gaps $credit
+        if {[$fab session] eq ""} {
+            Gaps $credit
+        }
         if {[llength [Assumptions $credit]]} {
             check skip "whether a switch drops some path's SL; [text::series [Assumptions $credit]]"
         }
@@ -64,8 +66,7 @@ namespace eval ::ibscope::checks::routing-loops {
             finding warning lanes-assumed "The verdict on credit loops rests on a guess: [text::series $assumptions]" \
                 -advice "check the fabric live with ibscope routes --lanes"
         }
-        set isGuess [expr {[llength $assumptions] || [dict size [dict filter $credit key *_gap]]}]
-        dict replace $credit basis [expr {$isGuess ? "assumed-lanes" : "known-lanes"}]
+        dict replace $credit basis [expr {[llength $assumptions] ? "assumed-lanes" : "known-lanes"}]
     }
 
     proc HowToAsk {} {
@@ -74,15 +75,20 @@ namespace eval ::ibscope::checks::routing-loops {
 
     proc Assumptions {credit} {
         dict with credit {}
-        lmap {lacking all noun wording} [list \
+        set gaps [lmap {key wording} {sl_gap "some path SLs" map_gap "some SL-to-VL tables"} {
+            if {![dict exists $credit $key]} continue
+            string cat "$wording of [label::port [dict get $credit $key port]] or others are not known"
+        }]
+        concat $gaps [lmap {lacking all noun wording} [list \
             $ends_without_sls $ends ports "the path SLs%s are not known (taken as 0)" \
             $switches_without_maps $switches switches "the SL-to-VL tables%s are not known (taken as VL = SL)" \
         ] {
             if {$lacking == 0} continue
             format $wording [expr {$lacking == $all ? "" : " of $lacking of the $all $noun"}]
-        }
+        }]
     }
 
+    # Live, a gap is an answer that did not come. In a file it is damage.
     proc Gaps {credit} {
         foreach {key number wording} {
             sl_gap  lid "The SL from %s to LID %d is not known"
