@@ -46,24 +46,10 @@ namespace eval ::ibscope::commands::topology {
         if {![file isfile $output] || [file type $output] eq "link"} {
             throw [list IBSCOPE FILE WRITE $output] "cannot write $output: it is there, and is no plain file"
         }
-        foreach input [Inputs $options] {
-            if {[file exists $input] && [Identity $input] eq [Identity $output]} {
-                options::refuse "-o $output would replace an input"
-            }
+        if {[files::isAmong $output [list {*}[dict get $options from] {*}[dict get $options scripts] \
+                [inventory::known $options name-map $::ibscope::connect::defaultNameMap]]]} {
+            options::refuse "-o $output would replace an input"
         }
-    }
-
-    proc Inputs {options} {
-        set inputs [list {*}[dict get $options scripts] [inventory::known $options name-map $::ibscope::connect::defaultNameMap]]
-        foreach path [dict get $options from] {
-            lappend inputs [regsub {^-$} $path /dev/stdin] {*}[glob -nocomplain -directory $path *]
-        }
-        return $inputs
-    }
-
-    proc Identity {path} {
-        file stat $path status
-        list $status(dev) $status(ino)
     }
 
     # The readers' warning about duplicates only repeats the check's error.
