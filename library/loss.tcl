@@ -9,20 +9,26 @@ namespace eval ::ibscope::loss {
     variable condemning 3
     variable mostProbes 11100
 
-    # Sends COUNT probes to the far end of every route. Returns the links, with a key "loss" on each
-    # that is at fault (sent, lost, dead) and "behind" on each that can only be reached across one.
-    # A survey that is SUSPICIOUS, since something was lost before, does not stop at COUNT.
+    # Many suspects share this many probes, but none gets fewer than the least.
+    variable budget 200000
+    variable leastProbes 300
+
+    # Sends COUNT probes to the far end of every route, side by side. Returns the links, with a key
+    # "loss" on each that is at fault (sent, lost, dead) and "behind" on each that can only be reached
+    # across one. A route that has lost anything gets many more; in a SUSPICIOUS survey all do.
     proc survey {fab links count {suspicious 0}} {
         set session [$fab session]
         set routes [lmap link $links {Across $link}]
-        set faults {}
-        foreach route [FarEnds $routes] {
-            if {[Behind $faults $route] ne ""} continue
-            if {$suspicious || $count > 0 && [dict get [$session probe [Address $route] -count $count -losses 1 -window 4] lost]} {
-                set faults [dict merge $faults [Confirm $session $route]]
-            }
+        set suspects [expr {$suspicious ? [FarEnds $routes] : [Losing $session [FarEnds $routes] $count]}]
+        set faults [Faults $session [lsort -unique [concat $suspects [Troubled $session $routes]]]]
+        if {[dict size $faults] == 0} {
+            return $links
         }
-        lmap link $links route $routes {Marked $link $route $faults}
+        set cables {}
+        dict for {route tally} $faults {
+            dict set cables [links::key [lastExit $fab $route]] $tally
+        }
+        lmap link $links route $routes {Marked $link $route $faults $cables}
     }
 
     # After a lost request: returns {route loss} for the first cable at fault on the way out of a
@@ -31,7 +37,7 @@ namespace eval ::ibscope::loss {
         if {![dict exists $port route]} return
         set route [expr {$across ? [Across [dict create from $port]] : [Exits $port]}]
         if {[llength $route]} {
-            Confirm [$fab session] $route
+            Confirm [$fab session] [list $route]
         }
     }
 
@@ -69,10 +75,6 @@ namespace eval ::ibscope::loss {
         list {*}[Exits $from] [dict get $from port]
     }
 
-    proc Begins {route prefix} {
-        expr {[lrange $route 0 [llength $prefix]-1] eq $prefix}
-    }
-
     proc FarEnds {routes} {
         set inner {}
         foreach route $routes {
@@ -84,54 +86,143 @@ namespace eval ::ibscope::loss {
         }
     }
 
-    proc Behind {faults route} {
-        foreach faulty [dict keys $faults] {
-            if {[Begins $route $faulty]} {
-                return $faulty
+    # Returns a dict of each route's tally.
+    proc Probe {session routes args} {
+        set tallies {}
+        foreach route $routes tally [$session probes [lmap route $routes {Address $route}] {*}$args] {
+            lappend tallies $route $tally
+        }
+        return $tallies
+    }
+
+    proc Losing {session routes count} {
+        if {$count > 0} {
+            lmap {route tally} [Probe $session $routes -count $count -losses 1 -window [Window $routes]] {
+                expr {[dict get $tally lost] ? $route : [continue]}
             }
         }
     }
 
-    proc Marked {link route faults} {
-        set faulty [Behind $faults $route]
-        if {$faulty eq $route} {
-            dict set link loss [dict get $faults $faulty]
-        } elseif {$faulty ne ""} {
-            dict set link behind 1
-        }
-        return $link
+    # Many routes fill the session's window by themselves, and a dead one then costs a single loss.
+    proc Window {routes} {
+        expr {[llength $routes] < 8 ? 4 : 1}
     }
 
-    proc Serial {session route count} {
+    # Returns those routes that have lost some other request.
+    proc Troubled {session routes} {
+        set lost {}
+        foreach address [$session losses] {
+            dict set lost [lindex [codec address $address] 1] {}
+        }
+        lmap route $routes {expr {[dict exists $lost $route] ? $route : [continue]}}
+    }
+
+    # Returns whether a shorter beginning of the route is among the faults.
+    proc IsBehind {faults route} {
+        for {set last 0} {$last < [llength $route] - 1} {incr last} {
+            if {[dict exists $faults [lrange $route 0 $last]]} {
+                return 1
+            }
+        }
+        return 0
+    }
+
+    proc Marked {link route faults cables} {
+        foreach port [links::ends $link] {
+            if {[dict exists $cables [links::key $port]]} {
+                return [dict set link loss [dict get $cables [links::key $port]]]
+            }
+        }
+        expr {[IsBehind $faults $route] ? [dict set link behind 1] : $link}
+    }
+
+    # One bad trunk makes a suspect of all that lies behind it, so what suspects share is tried first.
+    proc Faults {session suspects} {
+        variable leastProbes
+        set shares {}
+        foreach route $suspects {
+            for {set last 0} {$last < [llength $route] - 1} {incr last} {
+                dict incr shares [lrange $route 0 $last]
+            }
+        }
+        set faults [Confirm $session [lmap {route count} $shares {expr {$count > 3 ? $route : [continue]}}] $leastProbes]
+        set rest [lmap route $suspects {expr {[dict exists $faults $route] || [IsBehind $faults $route] ? [continue] : $route}}]
+        Foremost [dict merge $faults [Confirm $session $rest]]
+    }
+
+    proc Foremost {faults} {
+        dict filter $faults script {route -} {expr {![IsBehind $faults $route]}}
+    }
+
+    # Returns the tallies of the routes that lose too many of COUNT probes, each sent one at a time.
+    proc Condemned {session routes count} {
         variable condemning
-        $session probe [Address $route] -count $count -losses $condemning
+        dict filter [Probe $session $routes -count $count -losses $condemning] script {- tally} {
+            expr {[dict get $tally lost] >= $condemning}
+        }
     }
 
     # A route loses whatever its beginning loses. So the blame moves back while the shorter route
     # is condemned too, which gets many more probes, so that luck does not clear it.
-    proc Confirm {session route} {
-        variable condemning
+    proc Confirm {session routes {count ""}} {
+        variable budget
+        variable leastProbes
         variable mostProbes
-        set tally [Serial $session $route $mostProbes]
-        if {[dict get $tally lost] < $condemning} return
-        while {[llength $route] > 1} {
-            set shorter [Serial $session [lrange $route 0 end-1] \
-                [expr {min(max(20 * [dict get $tally sent], 300), 30000)}]]
-            if {[dict get $shorter lost] < $condemning} break
-            set route [lrange $route 0 end-1]
-            set tally $shorter
+        if {$count eq ""} {
+            set count [expr {max(min($budget / max([llength $routes], 1), $mostProbes), $leastProbes)}]
         }
-        dict create $route [WithLife $session $route $tally]
+        set faults [set latest [Condemned $session $routes $count]]
+        while {[dict size $latest]} {
+            set count [tcl::mathfunc::max $leastProbes {*}[lmap tally [dict values $latest] {
+                expr {min(20 * [dict get $tally sent], 30000)}
+            }]]
+            set latest [Condemned $session [Shorter $latest $faults] $count]
+            set faults [dict merge $faults $latest]
+        }
+        set faults [WithLife $session [Foremost $faults]]
+        expr {[llength $routes] > 1 ? [Alone $session $faults] : $faults}
+    }
+
+    proc Shorter {latest faults} {
+        lsort -unique [lmap route [dict keys $latest] {
+            set shorter [lrange $route 0 end-1]
+            expr {[llength $shorter] && ![dict exists $faults $shorter] ? $shorter : [continue]}
+        }]
     }
 
     # Three losses in a row are common on a link that still passes a third of its packets.
-    proc WithLife {session route tally} {
-        if {[dict get $tally lost] == [dict get $tally sent]} {
-            set brief [expr {min([dict get [$session configure] -timeout], 100)}]
-            dict for {key more} [$session probe [Address $route] -count 100 -answers 1 -window 4 -timeout $brief] {
-                dict incr tally $key $more
+    proc WithLife {session faults} {
+        set mute [dict keys [dict filter $faults script {- tally} {expr {[dict get $tally lost] == [dict get $tally sent]}}]]
+        set brief [expr {min([dict get [$session configure] -timeout], 100)}]
+        set count [expr {max(100 / max([llength $mute], 1), 4)}]
+        set more [Probe $session $mute -count $count -answers 1 -window 4 -timeout $brief]
+        dict map {route tally} $faults {
+            if {[dict exists $more $route]} {
+                dict for {key number} [dict get $more $route] {
+                    dict incr tally $key $number
+                }
+            }
+            dict set tally dead [expr {[dict get $tally lost] == [dict get $tally sent]}]
+        }
+    }
+
+    # Routes that were probed side by side may have overrun a switch that they share. So the lossy
+    # ones are probed again alone, the least lossy first, until three in a row have been borne out.
+    proc Alone {session faults} {
+        set lossy [lmap {route tally} $faults {
+            if {[dict get $tally dead]} continue
+            list $route [dict get $tally sent]
+        }]
+        set borneOut 0
+        foreach entry [lsort -index 1 -integer -decreasing $lossy] {
+            lassign $entry route sent
+            if {[dict size [Condemned $session [list $route] [expr {min(max(20 * $sent, 300), 30000)}]]] == 0} {
+                dict unset faults $route
+                set borneOut 0
+            } elseif {[incr borneOut] == 3} {
+                break
             }
         }
-        dict set tally dead [expr {[dict get $tally lost] == [dict get $tally sent]}]
+        return $faults
     }
 }

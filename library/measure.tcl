@@ -21,7 +21,10 @@ namespace eval ::ibscope::measure {
         }
         set missed [Sweep $fab $ports]
         set links [Probe $fab $links [probes $options] $lost]
-        set missed [Sweep $fab $missed]
+        # Reads persist now. Without a lossy cable, asking again would only cost another timeout.
+        if {[Lossy $links]} {
+            set missed [Sweep $fab $missed]
+        }
         after [expr {round([dict get $options interval] * 1000)}]
         # A cable may have failed while we waited.
         if {[llength [Sweep $fab $ports]] > [llength $missed] && ![Faulty $links]} {
@@ -54,14 +57,12 @@ namespace eval ::ibscope::measure {
 
     # Returns the ports whose counters can be asked for: those with a LID and an active way there.
     proc readable {fab links} {
-        set blocked {}
+        set isLive [expr {[$fab session] ne ""}]
+        set inactive [lmap link $links {expr {$isLive && [links::inactive $link]}}]
+        set cutOff [expr {1 in $inactive ? [CutOff $links $inactive] : {}}]
         set ports {}
-        foreach link $links {
-            set isCut [expr {[links::inactive $link] || [dict exists $blocked [dict get $link from node_id]]}]
-            if {$isCut && [$fab session] ne ""} {
-                dict set blocked [dict get $link to node_id] {}
-                continue
-            }
+        foreach link $links isInactive $inactive {
+            if {$isInactive || [dict exists $cutOff [dict get $link from node_id]]} continue
             foreach port [links::ends $link] {
                 if {![dict exists $port lid] || [dict get $port lid] != 0} {
                     lappend ports $port
@@ -69,6 +70,32 @@ namespace eval ::ibscope::measure {
             }
         }
         return $ports
+    }
+
+    # Returns, as keys, the nodes that the links lead to from their start, but only across inactive ones.
+    proc CutOff {links inactive} {
+        set start [dict get [lindex $links 0] from node_id]
+        set active [lmap link $links isInactive $inactive {expr {$isInactive ? [continue] : $link}}]
+        dict remove [Reached $links $start] {*}[dict keys [Reached $active $start]]
+    }
+
+    proc Reached {links start} {
+        set neighbours [dict create $start {}]
+        foreach link $links {
+            dict lappend neighbours [dict get $link from node_id] [dict get $link to node_id]
+            dict lappend neighbours [dict get $link to node_id] [dict get $link from node_id]
+        }
+        set reached [dict create $start {}]
+        set queue [list $start]
+        for {set next 0} {$next < [llength $queue]} {incr next} {
+            foreach id [dict get $neighbours [lindex $queue $next]] {
+                if {![dict exists $reached $id]} {
+                    dict set reached $id {}
+                    lappend queue $id
+                }
+            }
+        }
+        return $reached
     }
 
     # Returns the ports that could not be read.

@@ -1,10 +1,10 @@
-/* Measures loss on a route. */
+/* Measures loss on routes. */
 #ifndef IBS_PROBE_H
 #define IBS_PROBE_H
 
 #include "mad/engine.h"
 
-typedef struct {
+typedef struct IbsProbe {
     IbsTarget target;
     const IbsAttribute *attribute;
     uint32_t count;
@@ -12,9 +12,12 @@ typedef struct {
     uint32_t most_answers; /* likewise */
     uint32_t window;       /* 1: one at a time, so that our own load cannot cause a loss */
     uint32_t sent, lost, answered;
+    struct IbsProbe *next; /* this and the rest are private, and start as 0 */
+    bool is_queued;
 } IbsProbe;
 
-/* Fails only if a probe could not be sent, which says nothing about the route. */
-bool ibs_probe(IbsClient *client, IbsProbe *probe, IbsError *error);
+/* Runs them side by side. Fails only if a probe could not be sent, which says nothing of a route.
+ */
+bool ibs_probe(IbsClient *client, IbsProbe *probes, size_t count, IbsError *error);
 
 #endif

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "fabric/names.h"
-#include "mad/probe.h"
 #include "mad/util.h"
 #include "tcl/batch.h"
 
@@ -71,6 +70,7 @@ void ibs_session_release(IbsSession *session)
         unshare_engine(session->state, session->client.engine);
     replace(&session->names, NULL);
     replace(&session->log, NULL);
+    replace(&session->losses, NULL);
     Tcl_Free((char *)session);
 }
 
@@ -105,9 +105,8 @@ IbsFabric *ibs_session_new_fabric(IbsSession *session, IbsError *error)
 
 /* ---- Settings. ---- */
 
-static void log_mad(void *context, const IbsRequest *request, const IbsReply *reply)
+static void log_mad(const IbsSession *session, const IbsRequest *request, const IbsReply *reply)
 {
-    const IbsSession *session = context;
     char target[IBS_ROUTE_TEXT_SIZE];
     ibs_target_format(&request->target, target);
     Tcl_Obj *line =
@@ -116,6 +115,19 @@ static void log_mad(void *context, const IbsRequest *request, const IbsReply *re
     Tcl_AppendPrintfToObj(line, reply->outcome == IBS_TIMED_OUT ? "no answer" : "status 0x%04x",
                           reply->status);
     ibs_append(session->log, line);
+}
+
+static void observe(void *context, const IbsRequest *request, const IbsReply *reply)
+{
+    const IbsSession *session = context;
+    if (session->log)
+        log_mad(session, request, reply);
+    if (reply->outcome == IBS_TIMED_OUT && !request->is_probe && request->target.lid == 0) {
+        char route[IBS_ROUTE_TEXT_SIZE];
+        ibs_target_format(&request->target, route);
+        Tcl_Obj *key = Tcl_NewStringObj(route, -1);
+        (void)Tcl_DictObjPut(NULL, session->losses, key, key);
+    }
 }
 
 typedef enum {
@@ -195,8 +207,6 @@ static bool apply_setting(IbsSession *session, size_t setting, Tcl_Obj *word, Ib
         break;
     case LOG:
         replace(&session->log, value ? Tcl_NewListObj(0, NULL) : NULL);
-        client->observer = value ? log_mad : NULL;
-        client->observer_context = session;
         break;
     default:
         *plain_setting(client, setting) = (uint32_t)value;
@@ -277,52 +287,19 @@ static Tcl_Obj *session_log(void *self, const IbsArgs *args, IbsError *error)
     return lines;
 }
 
-static bool get_probe_options(const IbsArgs *args, IbsProbe *probe, uint32_t *timeout_ms,
-                              IbsError *error)
+static Tcl_Obj *session_losses(void *self, const IbsArgs *args, IbsError *error)
 {
-    const struct {
-        const char *name;
-        uint32_t *place;
-    } options[] = {{"-count", &probe->count},          {"-losses", &probe->most_losses},
-                   {"-answers", &probe->most_answers}, {"-window", &probe->window},
-                   {"-timeout", timeout_ms},           {0}};
-    for (Tcl_Size i = 0; i < args->count; i += 2) {
-        size_t option;
-        uint64_t value;
-        if (!ibs_get_choice(args->words[i], "option", options, sizeof options[0], &option, error))
-            return false;
-        if (i + 1 == args->count)
-            return ibs_fail(error, "ARGUMENT", "%s needs a value", options[option].name);
-        if (!ibs_get_number(args->words[i + 1], options[option].name, 1, 1000000, &value, error))
-            return false;
-        *options[option].place = (uint32_t)value;
-    }
-    return true;
-}
-
-static Tcl_Obj *session_probe(void *self, const IbsArgs *args, IbsError *error)
-{
+    (void)args, (void)error;
     IbsSession *session = self;
-    const IbsArgs options = ibs_args_from(args, 1);
-    const uint32_t usual_timeout = session->client.timeout_ms;
-    IbsProbe probe = {
-        .attribute = &ibs_attributes[IBS_NODE_DESCRIPTION], .count = 100, .window = 1};
-    uint32_t timeout_ms = usual_timeout;
-    IbsPlace place;
-    session->is_directory_fresh = false;
-    if (!get_probe_options(&options, &probe, &timeout_ms, error) ||
-        !ibs_locate(session, args->words[0], IBS_SMP, &place, error))
-        return NULL;
-    probe.target = place.target;
-    session->client.timeout_ms = timeout_ms;
-    const bool is_done = ibs_probe(&session->client, &probe, error);
-    session->client.timeout_ms = usual_timeout;
-    if (!is_done)
-        return NULL;
-    Tcl_Obj *dict = Tcl_NewDictObj();
-    ibs_put(args->state, dict, "sent", ibs_unsigned_obj(probe.sent));
-    ibs_put(args->state, dict, "lost", ibs_unsigned_obj(probe.lost));
-    return dict;
+    Tcl_Obj *routes = Tcl_NewListObj(0, NULL);
+    Tcl_DictSearch search;
+    Tcl_Obj *route;
+    int is_done = 1;
+    (void)Tcl_DictObjFirst(NULL, session->losses, &search, &route, NULL, &is_done);
+    for (; !is_done; Tcl_DictObjNext(&search, &route, NULL, &is_done))
+        ibs_append(routes, route);
+    replace(&session->losses, Tcl_NewDictObj());
+    return routes;
 }
 
 static Tcl_Obj *session_close(void *self, const IbsArgs *args, IbsError *error)
@@ -337,7 +314,7 @@ static const IbsCommandMethod object_methods[] = {
     {"configure", session_configure, 0, IBS_ANY_COUNT, "?-option value ...?"},
     {"local", session_local, 0, 0, ""},
     {"log", session_log, 0, 0, ""},
-    {"probe", session_probe, 1, IBS_ANY_COUNT, "address ?-option value ...?"},
+    {"losses", session_losses, 0, 0, ""},
     {"traffic", session_traffic, 0, 0, ""},
     {0},
 };
@@ -345,7 +322,8 @@ static const IbsCommandMethod object_methods[] = {
 static int session_object(ClientData self, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
 {
     (void)interp;
-    static const IbsCommandMethod *const tables[] = {ibs_request_methods, object_methods, NULL};
+    static const IbsCommandMethod *const tables[] = {ibs_request_methods, ibs_probe_methods,
+                                                     object_methods, NULL};
     return ibs_dispatch(((IbsSession *)self)->state, tables, self, objc, objv);
 }
 
@@ -373,6 +351,9 @@ static Tcl_Obj *session_open(void *self, const IbsArgs *args, IbsError *error)
     *session =
         (IbsSession){.state = args->state, .references = 1, .client = ibs_client_defaults(NULL)};
     replace(&session->names, Tcl_NewObj());
+    replace(&session->losses, Tcl_NewDictObj());
+    session->client.observer = observe;
+    session->client.observer_context = session;
     IbsPortWish wish = {.port = IBS_ANY_PORT};
     IbsLocalPort port;
     if (apply_settings(session, args, &wish, error) && ibs_choose_port(&wish, &port, error))

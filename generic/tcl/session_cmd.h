@@ -15,9 +15,11 @@ typedef struct {
     bool is_directory_fresh; /* made during the current command */
     Tcl_Obj *names;          /* the node-name map */
     Tcl_Obj *log;            /* NULL unless MADs are being logged */
+    Tcl_Obj *losses;         /* its keys are the directed routes that have lost a request */
 } IbsSession;
 
 Tcl_ObjCmdProc ibs_session_command;
+extern const IbsCommandMethod ibs_probe_methods[];
 
 /* Takes a reference, which ibs_session_release gives back. */
 IbsSession *ibs_session_hold(const IbsState *state, Tcl_Obj *name, IbsError *error);

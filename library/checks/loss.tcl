@@ -5,6 +5,11 @@
 namespace eval ::ibscope::checks::loss {
     namespace path ::ibscope
 
+    # Three losses give only the order of the loss rate, so the magnitude doubles as that grows sixteenfold.
+    proc Order {tally} {
+        expr {(double([dict get $tally lost]) / [dict get $tally sent]) ** 0.25}
+    }
+
     check define loss -scope links -title "Link Errors Check" -quiet 1 -body {{fab links} {
         if {[$fab session] eq ""} {
             check skip "probes need a live fabric"
@@ -21,7 +26,8 @@ namespace eval ::ibscope::checks::loss {
             } else {
                 finding error link-lossy "The cable $cable loses packets (madsLost\
                     [dict get $link loss lost]:[dict get $link loss sent]); reseat or replace it" \
-                    -ports [links::ends $link] -summary "the cable $cable lost $tally"
+                    -ports [links::ends $link] -summary "the cable $cable lost $tally" \
+                    -magnitude [Order [dict get $link loss]]
             }
         }
         if {$unprobed} {
