@@ -21,6 +21,7 @@ static const struct {
     {"vlarb", IBS_PIECE_VLARB, 4},
     {"sminfo", IBS_PIECE_SM_INFO, 1},
     {"portcounters", IBS_PIECE_PORT_COUNTERS, 1},
+    {"pathsls", IBS_PIECE_PATH_SLS, 768},
 };
 
 static const char letters[IBS_NO_ANSWER + 1] = {

@@ -20,8 +20,8 @@ namespace eval ::ibscope::commands::snapshot {
         set origin [expr {[$fab session] eq "" ? {} : [dict create taken [clock microseconds]]}]
         set found [$fab discover]
         set failures [dict create topology [concat [dict get $found silent] [dict get $found unread]]]
-        foreach name [capture::names] {
-            if {[$fab session] ne "" && $name ni [dict get $options skip]} {
+        foreach name [capture::chosen $options] {
+            if {[$fab session] ne ""} {
                 dict set failures $name [capture::part $fab $name $options]
             }
         }
@@ -143,6 +143,7 @@ namespace eval ::ibscope::commands::snapshot {
             help "Leave these out: [join [capture::names] {, }]."]] {
             interval {flags --interval value SECONDS type seconds default 1
                       help "The time between the two samples of the counters."}
+            path-sls {flags --path-sls help "Also ask the SA for the SL of every path: a query for each port and LID."}
         } [connect::options from json session]] \
         -notes {
             The capture only reads, and the file holds no M_Key or SM_Key. sl2vl is by far

@@ -7,6 +7,7 @@ namespace eval ::ibscope::formats::snapshot::capture {
 
     # In the order of capture. Each part has the command that fetches it, which gets the fabric and
     # the options and returns the failures; and the sections and kinds of table that it fills.
+    # One with an option is fetched only if that is set.
     # The counters come first, so that they do not count the capture's own packets as drops.
     variable parts {
         counters {fetch Counters         holds {sweeps readings portcounters}}
@@ -17,12 +18,22 @@ namespace eval ::ibscope::formats::snapshot::capture {
         sminfo   {fetch {Subject sminfo} holds sminfo}
         groups   {fetch Groups           holds sa}
         sl2vl    {fetch {Subject sl2vl}  holds sl2vl}
+        pathsls  {fetch {Subject pathsls} holds pathsls option path-sls}
     }
 
     # Returns the names of the parts that can be skipped.
     proc names {} {
         variable parts
         dict keys $parts
+    }
+
+    # Returns the names of the parts that these options ask for.
+    proc chosen {options} {
+        variable parts
+        dict keys [dict filter $parts script {name part} {
+            expr {$name ni [dict get $options skip] &&
+                (![dict exists $part option] || [dict get $options [dict get $part option]])}
+        }]
     }
 
     # Returns the sections and kinds of table that these parts fill.
