@@ -73,7 +73,9 @@ namespace eval ::ibscope::load {
         }
     }
 
-    proc Source {path spooledVar} {
+    # Returns a path at which a file can be opened more than once, and the name to show for it.
+    # A stream is copied; the copy is appended to a variable, for the caller to delete.
+    proc rereadable {path spooledVar} {
         upvar 1 $spooledVar spooled
         set name $path
         if {$path eq "-"} {
@@ -82,11 +84,17 @@ namespace eval ::ibscope::load {
             throw [list IBSCOPE FILE READ $name] \
                 "cannot read $name: [expr {[file exists $path] ? "permission denied" : "no such file or directory"}]"
         }
-        # Each file is opened more than once, and only text can be read while it is gzipped.
         if {$path eq "-" || ![file isfile $path]} {
             set path [Spool $path $name 0 spooled]
         }
+        list $path $name
+    }
+
+    proc Source {path spooledVar} {
+        upvar 1 $spooledVar spooled
+        lassign [rereadable $path spooled] path name
         set format [Recognize $path $name]
+        # Only text can be read while it is gzipped.
         if {$format eq "gzipped"} {
             set path [Spool $path $name 1 spooled]
             set format [Recognize $path $name]
@@ -114,7 +122,7 @@ namespace eval ::ibscope::load {
     proc Directory {directory} {
         set sources {}
         foreach path [lsort [glob -nocomplain -types f -directory $directory *]] {
-            set isDump [regexp {\.(lst|fdbs|mcfdbs|dump|db_csv|ibnetdiscover)(\.gz)?$} $path]
+            set isDump [regexp {\.(lst|fdbs|mcfdbs|psl|slvl|dump|db_csv|ibnetdiscover)(\.gz)?$} $path]
             if {!$isDump && [regexp {\.log([.-]|$)|\.ibdetail$|^ibdiagnet2?\.} [file tail $path]]} continue
             try {
                 set format [Recognize $path $path]

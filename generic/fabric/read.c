@@ -31,6 +31,8 @@ const IbsFileFormat ibs_file_formats[] = {
     {"mcfdbs", ibs_is_mcfdbs, ibs_read_mcfdbs},
     {"psl", ibs_is_psl, ibs_read_psl},
     {"slvl", ibs_is_slvl, ibs_read_slvl},
+    {"sl2vl", ibs_is_sl2vl_dump, ibs_read_sl2vl_dump},
+    {"path-records", ibs_is_path_dump, ibs_read_path_dump},
     {"node-name-map", is_name_map, NULL},
     {0},
 };
@@ -56,7 +58,7 @@ static const IbsFileFormat *find_first_record(IbsLines *lines, IbsCaveats *cavea
         }
         if (caveats)
             ibs_caveats_note(caveats, line);
-        /* The rows of OpenSM's path records would pass for those of a .fdbs. */
+        /* Under a damaged heading, OpenSM's path records would pass for a .fdbs. */
         if (strstr(line, ", base LID "))
             break;
         strange += !ibs_is_noise(line);

@@ -1,6 +1,7 @@
-/* Path SLs and SL-to-VL tables: .psl and .slvl. */
+/* Path SLs and SL-to-VL tables: .psl, .slvl, and OpenSM's dumps of both. */
 #include <inttypes.h>
 
+#include "fabric/lane_dumps.h"
 #include "fabric/read.h"
 #include "fabric/wishes.h"
 
@@ -23,13 +24,10 @@ static bool keep_sl(IbsReader *reader, IbsPort *source, uint64_t lid, uint64_t s
     return true;
 }
 
-static bool keep_map(IbsReader *reader, IbsNode *node, uint64_t in, uint64_t out,
-                     const uint8_t *map)
+static bool keep_block(IbsReader *reader, IbsPort *port, size_t in, size_t inputs,
+                       const uint8_t *map)
 {
-    IbsPort *port = ibs_build_port(reader, node, in) ? ibs_build_port(reader, node, out) : NULL;
-    IbsTable *table =
-        port ? ibs_table_extend(reader->fabric, port, IBS_PIECE_SL2VL, node->port_count + 1U)
-             : NULL;
+    IbsTable *table = ibs_table_extend(reader->fabric, port, IBS_PIECE_SL2VL, inputs);
     if (!table)
         return ibs_lines_fail(&reader->lines, "out of memory");
     memcpy(table->data + in * MAP_BYTES, map, MAP_BYTES);
@@ -37,11 +35,19 @@ static bool keep_map(IbsReader *reader, IbsNode *node, uint64_t in, uint64_t out
     return true;
 }
 
+static bool keep_map(IbsReader *reader, IbsNode *node, uint64_t in, uint64_t out,
+                     const uint8_t *map)
+{
+    IbsPort *port = ibs_build_port(reader, node, in) ? ibs_build_port(reader, node, out) : NULL;
+    return port && keep_block(reader, port, in, node->port_count + 1U, map);
+}
+
 static bool fail_unknown_guid(IbsReader *reader, uint64_t guid)
 {
-    return ibs_lines_fail(
-        &reader->lines,
-        "0x%016" PRIx64 " is not in the topology; give files that were saved together", guid);
+    return ibs_lines_fail(&reader->lines, "0x%016" PRIx64 " %s", guid,
+                          reader->fabric->node_count
+                              ? "is not in the topology; give files that were saved together"
+                              : "is unknown; give a topology file too, such as a .lst");
 }
 
 /* ---- .psl: node GUID, LID, SL. ---- */
@@ -124,4 +130,101 @@ bool ibs_read_slvl(IbsReader *reader)
             return false;
     }
     return true;
+}
+
+/* ---- opensm-sl2vl.dump and opensm-path-records.dump, whose sections go by port GUID. ---- */
+
+typedef struct {
+    IbsMap ports;  /* end ports by GUID; a shared GUID leads to `shared` */
+    IbsPort *port; /* of the current section */
+    char shared;
+} Sections;
+
+bool ibs_is_sl2vl_dump(const char *line)
+{
+    return ibs_dump_kind(line) == IBS_SL2VL_DUMP;
+}
+
+bool ibs_is_path_dump(const char *line)
+{
+    return ibs_dump_kind(line) == IBS_PATH_DUMP;
+}
+
+static bool has_section(const IbsPort *port)
+{
+    return ibs_end_port(port) == port && (port->number == 0 || port->peer);
+}
+
+static bool index_ports(IbsReader *reader, Sections *sections)
+{
+    for (IbsPort *port = NULL; (port = ibs_next_port(reader->fabric, port));) {
+        const bool has_guid = ibs_port_has(port, IBS_PORT_GUID);
+        const uint64_t guid = has_guid ? port->facts[IBS_PORT_GUID] : port->node->guid;
+        if (has_section(port) && (has_guid || port->number == 0) &&
+            !ibs_map_put(&sections->ports, guid,
+                         ibs_map_get(&sections->ports, guid) ? (void *)&sections->shared : port))
+            return ibs_lines_fail(&reader->lines, "out of memory");
+    }
+    return true;
+}
+
+static bool begin_section(IbsDumpScan *scan, const IbsDumpRow *heading)
+{
+    Sections *sections = scan->context;
+    void *found = ibs_map_get(&sections->ports, heading->guid);
+    if (found == &sections->shared)
+        return ibs_lines_fail(&scan->reader->lines,
+                              "several ports have the GUID 0x%016" PRIx64
+                              ", so this section could be any one's",
+                              heading->guid);
+    if (!found)
+        return fail_unknown_guid(scan->reader, heading->guid);
+    sections->port = found;
+    ibs_build_fact(scan->reader, sections->port, IBS_LID, heading->lid);
+    return true;
+}
+
+static bool keep_row(IbsDumpScan *scan, const IbsDumpRow *row)
+{
+    IbsPort *port = ((const Sections *)scan->context)->port;
+    if (scan->kind == IBS_PATH_DUMP)
+        return keep_sl(scan->reader, port, row->dlid, row->sl);
+    if (port->node->type == IBS_SWITCH)
+        return keep_map(scan->reader, port->node, row->in, row->out, row->map);
+    return keep_block(scan->reader, port, 0, 1, row->map);
+}
+
+static bool holds(const IbsPort *end, IbsPiece piece)
+{
+    const uint32_t last = end->number ? end->number : end->node->port_count;
+    for (uint32_t number = end->number; number <= last; number++) {
+        if (ibs_table(&end->node->ports[number], piece))
+            return true;
+    }
+    return false;
+}
+
+static bool read_dump(IbsReader *reader, IbsDumpKind kind, IbsPiece piece)
+{
+    Sections sections = {0};
+    IbsDumpScan scan = {reader, kind, begin_section, keep_row, NULL, &sections};
+    const bool is_read = index_ports(reader, &sections) && ibs_scan_dump(&scan);
+    ibs_map_clear(&sections.ports, NULL);
+    /* A cut between two sections shows in no other way. */
+    for (const IbsPort *port = NULL; is_read && (port = ibs_next_port(reader->fabric, port));) {
+        if (has_section(port) && !holds(port, piece))
+            ibs_warn(reader, "input-incomplete", port,
+                     "the file has no rows for it, so it may be cut off");
+    }
+    return is_read;
+}
+
+bool ibs_read_sl2vl_dump(IbsReader *reader)
+{
+    return read_dump(reader, IBS_SL2VL_DUMP, IBS_PIECE_SL2VL);
+}
+
+bool ibs_read_path_dump(IbsReader *reader)
+{
+    return read_dump(reader, IBS_PATH_DUMP, IBS_PIECE_PATH_SLS);
 }

@@ -172,6 +172,7 @@ static Tcl_Obj *fabric_new(void *self, const IbsArgs *args, IbsError *error)
 
 static const IbsCommandMethod methods[] = {
     {"checksum", ibs_store_checksum, 2, 2, "types values"},
+    {"convert", ibs_fabric_convert, 4, IBS_ANY_COUNT, "format channel path name ?path name ...?"},
     {"formats", ibs_fabric_formats, 0, 0, ""},
     {"live", fabric_live, 1, 1, "session"},
     {"new", fabric_new, 0, 0, ""},

@@ -22,7 +22,10 @@ extern const IbsCommandMethod ibs_topology_methods[], ibs_table_methods[], ibs_c
     ibs_file_methods[], ibs_census_methods[], ibs_record_methods[], ibs_store_methods[],
     ibs_agent_methods[], ibs_route_methods[], ibs_write_methods[];
 
-/* The subcommands `fabric formats` and `fabric recognize`. */
-IbsMethodProc ibs_fabric_formats, ibs_fabric_recognize;
+/* The subcommands that need no fabric. */
+IbsMethodProc ibs_fabric_convert, ibs_fabric_formats, ibs_fabric_recognize;
+
+/* A path as the system spells it. The caller frees the buffer. */
+const char *ibs_native_path(Tcl_Obj *path, Tcl_DString *buffer);
 
 #endif

@@ -3,8 +3,7 @@
 #include "fabric/read.h"
 #include "tcl/fabric_values.h"
 
-/* A path as the system spells it. The caller frees the buffer. */
-static const char *native_path(Tcl_Obj *path, Tcl_DString *buffer)
+const char *ibs_native_path(Tcl_Obj *path, Tcl_DString *buffer)
 {
     return Tcl_UtfToExternalDString(NULL, Tcl_GetString(path), -1, buffer);
 }
@@ -25,7 +24,7 @@ Tcl_Obj *ibs_fabric_recognize(void *self, const IbsArgs *args, IbsError *error)
     const IbsFileFormat *format;
     const char *name = Tcl_GetString(args->words[args->count - 1]);
     const bool is_read =
-        ibs_recognize_file(native_path(args->words[0], &path), name, &format, error);
+        ibs_recognize_file(ibs_native_path(args->words[0], &path), name, &format, error);
     Tcl_DStringFree(&path);
     if (is_read)
         return ibs_literal(args->state, format ? format->name : "");
@@ -48,7 +47,7 @@ static Tcl_Obj *fabric_read(void *self, const IbsArgs *args, IbsError *error)
     Tcl_DString path;
     const char *name = Tcl_GetString(args->words[args->count - 1]);
     const bool is_read = ibs_read_file(fabric->model, &ibs_file_formats[row],
-                                       native_path(args->words[1], &path), name, error);
+                                       ibs_native_path(args->words[1], &path), name, error);
     Tcl_DStringFree(&path);
     if (is_read)
         return Tcl_NewObj();
@@ -61,7 +60,7 @@ static Tcl_Obj *fabric_screen(void *self, const IbsArgs *args, IbsError *error)
     (void)self;
     Tcl_DString path;
     const char *name = Tcl_GetString(args->words[args->count - 1]);
-    const bool is_text = ibs_screen_file(native_path(args->words[0], &path), name, error);
+    const bool is_text = ibs_screen_file(ibs_native_path(args->words[0], &path), name, error);
     Tcl_DStringFree(&path);
     if (is_text)
         return Tcl_NewObj();
