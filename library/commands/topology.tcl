@@ -80,6 +80,10 @@ namespace eval ::ibscope::commands::topology {
         switch -- $format {
             summary {report::topology::summary $fab $findings}
             json {list [report::topology::document $fab $findings $status]}
+            csv {
+                Use formats/cable-list
+                formats::cable-list::lines $fab
+            }
             default {
                 Use formats/$format
                 formats::${format}::lines $fab
@@ -91,8 +95,8 @@ namespace eval ::ibscope::commands::topology {
         -summary "Print the nodes and links of a fabric, or convert them to another format." \
         -usage {[--from FILE]... [--format FORMAT] [-o FILE]} \
         -options [dict merge {
-            format {flags --format value FORMAT type {choice summary json ibnetdiscover lst cache dot slurm} default summary
-                    help "summary, json, ibnetdiscover, lst, cache, dot or slurm."}
+            format {flags --format value FORMAT type {choice summary json ibnetdiscover lst cache dot slurm topo csv} default summary
+                    help "summary, json, ibnetdiscover, lst, cache, dot, slurm, topo or csv."}
             output {flags {-o --output} value FILE help "Write to this file instead of standard output."}
         } [connect::options from engine json fail-on scripts session]]
 }
