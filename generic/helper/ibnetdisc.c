@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 #include "fabric/records.h"
+#include "mad/device.h"
 #include "mad/util.h"
 
 enum { WATCH_INTERVAL_US = 20000, KIB_PER_MIB = 1024 };
@@ -137,7 +138,11 @@ static void discover(const char *records_path, char **words)
                             .retries = (unsigned)number(words[4]),
                             .mkey = number(words[5]),
                             .flags = IBND_CONFIG_MLX_EPI};
-    ibnd_fabric_t *fabric = ibnd_discover_fabric(words[0], (int)number(words[1]), NULL, &config);
+    IbsLocalPort port;
+    IbsError error;
+    if (!ibs_choose_port(&(IbsPortWish){words[0], 0, (int32_t)number(words[1])}, &port, &error))
+        fail(error.message);
+    ibnd_fabric_t *fabric = ibnd_discover_fabric(port.smi.device, port.smi.number, NULL, &config);
     if (!fabric || !fabric->from_node)
         fail("libibnetdisc found not even the local node");
     hand_over(fabric, records_path);

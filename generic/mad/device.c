@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FULL_DEFAULT_PKEY = 0xffff, LIMITED_DEFAULT_PKEY = 0x7fff };
+enum { FULL_DEFAULT_PKEY = 0xffff, LIMITED_DEFAULT_PKEY = 0x7fff, IS_SM_DISABLED = 0x400 };
 
 static uint16_t default_pkey_index(const umad_port_t *port)
 {
@@ -20,20 +20,35 @@ static uint16_t default_pkey_index(const umad_port_t *port)
     return limited;
 }
 
+/* libibumad says "IB" where the kernel is too old to tell. */
+static bool is_infiniband(const umad_port_t *port)
+{
+    return strcmp(port->link_layer, "InfiniBand") == 0 || strcmp(port->link_layer, "IB") == 0;
+}
+
+static IbsLocalPort local_port(const char *device, const umad_port_t *port)
+{
+    IbsLocalPort local = {.number = (uint8_t)port->portnum,
+                          .state = (uint8_t)port->state,
+                          .lid = (uint16_t)port->base_lid,
+                          .pkey_index = default_pkey_index(port),
+                          .guid = be64toh(port->port_guid),
+                          .lacks_smi = be32toh(port->capmask) & IS_SM_DISABLED,
+                          .smi.number = (uint8_t)port->portnum};
+    (void)snprintf(local.device, sizeof local.device, "%s", device);
+    memcpy(local.smi.device, local.device, sizeof local.device);
+    local.gsi = local.smi;
+    return local;
+}
+
 static size_t add_device(const char *name, IbsLocalPort *ports, size_t count)
 {
     umad_ca_t device;
     if (umad_get_ca(name, &device) < 0)
         return count;
     for (size_t i = 0; i < UMAD_CA_MAX_PORTS && count < IBS_MAX_LOCAL_PORTS; i++) {
-        const umad_port_t *port = device.ports[i];
-        if (!port || strcmp(port->link_layer, "Ethernet") == 0)
-            continue;
-        ports[count] = (IbsLocalPort){.number = (uint8_t)port->portnum,
-                                      .state = (uint8_t)port->state,
-                                      .pkey_index = default_pkey_index(port),
-                                      .guid = be64toh(port->port_guid)};
-        (void)snprintf(ports[count++].device, IBS_DEVICE_NAME_SIZE, "%s", name);
+        if (device.ports[i] && is_infiniband(device.ports[i]))
+            ports[count++] = local_port(name, device.ports[i]);
     }
     (void)umad_release_ca(&device);
     return count;
@@ -45,6 +60,29 @@ static int compare_ports(const void *left, const void *right)
     const IbsLocalPort *b = right;
     const int by_name = strverscmp(a->device, b->device);
     return by_name ? by_name : a->number - b->number;
+}
+
+static bool has_own_smi(const IbsLocalPort *port)
+{
+    return !port->lacks_smi && strcmp(port->smi.device, port->device) == 0;
+}
+
+/* Gives a port without QP 0 the first of its planes in the best state, and gives them its QP 1. */
+static void pair_with_planes(IbsLocalPort *port, IbsLocalPort *ports, size_t count)
+{
+    const IbsLocalPort *best = NULL;
+    for (IbsLocalPort *plane = ports; plane < ports + count; plane++) {
+        if (plane->guid != port->guid || !has_own_smi(plane) ||
+            strcmp(plane->device, port->device) == 0)
+            continue;
+        plane->gsi = port->gsi;
+        plane->pkey_index = port->pkey_index;
+        best = best && best->state >= plane->state ? best : plane;
+    }
+    if (best) {
+        port->smi = best->smi;
+        port->lacks_smi = false;
+    }
 }
 
 size_t ibs_local_ports(IbsLocalPort ports[IBS_MAX_LOCAL_PORTS])
@@ -61,6 +99,8 @@ size_t ibs_local_ports(IbsLocalPort ports[IBS_MAX_LOCAL_PORTS])
     for (size_t i = 0; i < count; i++) {
         index += i == 0 || strcmp(ports[i].device, ports[i - 1].device) != 0;
         ports[i].device_index = index;
+        if (ports[i].lacks_smi && ports[i].guid)
+            pair_with_planes(&ports[i], ports, count);
     }
     return count;
 }
@@ -70,6 +110,11 @@ static bool is_wished(const IbsPortWish *wish, const IbsLocalPort *port)
     return (!wish->device || strcmp(wish->device, port->device) == 0) &&
            (!wish->device_index || wish->device_index == port->device_index) &&
            (wish->port == IBS_ANY_PORT || wish->port == port->number);
+}
+
+static uint32_t merit(const IbsLocalPort *port)
+{
+    return 2U * port->state + !port->lacks_smi;
 }
 
 static bool fail_no_match(const IbsLocalPort *ports, size_t count, IbsError *error)
@@ -91,14 +136,14 @@ bool ibs_choose_port(const IbsPortWish *wish, IbsLocalPort *chosen, IbsError *er
                         "or try a simulated fabric with \"ibscope sim\"");
     const IbsLocalPort *best = NULL;
     for (size_t i = 0; i < count; i++) {
-        if (is_wished(wish, &ports[i]) && (!best || ports[i].state > best->state))
+        if (is_wished(wish, &ports[i]) && (!best || merit(&ports[i]) > merit(best)))
             best = &ports[i];
     }
     if (!best)
         return fail_no_match(ports, count, error);
     /* A program that lost the simulator's preload would reach the machine's real fabric. */
     const char *simulated = getenv("IBSCOPE_SIM");
-    if (simulated && *simulated && strcmp(best->device, "ibsim0") != 0)
+    if (simulated && *simulated && strcmp(best->gsi.device, "ibsim0") != 0)
         return ibs_fail(error, "DEVICE REAL",
                         "%s is a real device, but this runs under \"ibscope sim\": keep "
                         "LD_PRELOAD as it was set, or leave the simulation",

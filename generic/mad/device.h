@@ -18,11 +18,21 @@ typedef enum {
 
 typedef struct {
     char device[IBS_DEVICE_NAME_SIZE];
+    uint8_t number;
+} IbsPortName;
+
+/* On most adapters `smi` and `gsi` are the port itself. A multi-plane adapter's port has no QP 0;
+ * a second device has a port for each plane, with the same GUID and only QP 0. */
+typedef struct {
+    char device[IBS_DEVICE_NAME_SIZE];
     uint32_t device_index; /* from 1, in order of name */
     uint8_t number;
     uint8_t state;
-    uint16_t pkey_index; /* of the default partition */
+    uint16_t lid;
+    uint16_t pkey_index; /* of the default partition, on `gsi` */
     uint64_t guid;
+    bool lacks_smi;       /* by its capabilities, and no other device makes up for it */
+    IbsPortName smi, gsi; /* where SMPs leave, and where all other MADs do */
 } IbsLocalPort;
 
 typedef struct {
@@ -34,7 +44,8 @@ typedef struct {
 /* Lists the InfiniBand ports, in order of device name and number. */
 size_t ibs_local_ports(IbsLocalPort ports[IBS_MAX_LOCAL_PORTS]);
 
-/* Takes the first of the wished-for ports in the best state, even if that state is Down. */
+/* Takes the first of the wished-for ports in the best state, even if that state is Down. Among
+ * those, one that can send SMPs comes first. */
 bool ibs_choose_port(const IbsPortWish *wish, IbsLocalPort *chosen, IbsError *error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "mad/request.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "mad/util.h"
@@ -170,6 +171,16 @@ bool ibs_reply_unsupported(const IbsReply *reply)
     return reply->outcome == IBS_REFUSED && code != 0 && code != CODE_MASK;
 }
 
+static const char *why_not_sent(const IbsRequest *request, int cause)
+{
+    if (cause == EPROTONOSUPPORT)
+        return "this port has no QP 0: use the physical function, or give a multi-plane adapter "
+               "its SMI device (rdma dev add NAME type SMI parent DEVICE)";
+    if (cause == EINVAL && is_directed(request) && request->target.hops)
+        return "a directed route must start with the local port's number";
+    return strerror(cause);
+}
+
 bool ibs_request_fail(const IbsRequest *request, const IbsReply *reply, IbsError *error)
 {
     char target[IBS_ROUTE_TEXT_SIZE];
@@ -181,7 +192,7 @@ bool ibs_request_fail(const IbsRequest *request, const IbsReply *reply, IbsError
         ibs_error_append(error, "no answer");
     } else if (reply->outcome == IBS_NOT_SENT) {
         error->kind = "MAD SEND";
-        ibs_error_append(error, "cannot send: %s", strerror(reply->status));
+        ibs_error_append(error, "cannot send: %s", why_not_sent(request, reply->status));
     } else {
         size_t row = 0;
         while ((reply->status & refusals[row].mask) != refusals[row].value)

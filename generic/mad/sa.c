@@ -3,8 +3,9 @@
 bool ibs_sa_locate(IbsClient *client, IbsSaAddress *address, IbsError *error)
 {
     const IbsLocalPort *local = ibs_engine_port(client->engine);
-    IbsRequest request = {
-        .attribute = &ibs_attributes[IBS_PORT_INFO], .method = IBS_GET, .modifier = local->number};
+    IbsRequest request = {.attribute = &ibs_attributes[IBS_PORT_INFO],
+                          .method = IBS_GET,
+                          .modifier = local->smi.number};
     if (!ibs_engine_call(client, &request, error))
         return false;
     address->lid = (uint16_t)ibs_get32(request.data, IB_PORT_SMLID_F);

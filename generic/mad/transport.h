@@ -1,4 +1,4 @@
-/* One open port of libibumad: whole MADs out and in. */
+/* One local port, through libibumad: whole MADs out and in. */
 #ifndef IBS_TRANSPORT_H
 #define IBS_TRANSPORT_H
 
@@ -24,7 +24,7 @@ typedef enum { IBS_RECEIVED, IBS_NOTHING, IBS_BROKEN } IbsReceipt;
 IbsTransport *ibs_transport_open(const IbsLocalPort *port, IbsError *error);
 void ibs_transport_close(IbsTransport *transport);
 
-/* Returns 0, or the errno of the failure. */
+/* Returns 0, or the errno of the failure: EPROTONOSUPPORT for an SMP on a port without QP 0. */
 int ibs_transport_send(IbsTransport *transport, const uint8_t *mad, const IbsEnvelope *envelope,
                        uint32_t timeout_ms);
 
