@@ -20,6 +20,9 @@ enum {
     DEADLINE_GRACE_US = 20000, /* lets the kernel's own verdict arrive first */
     LONGEST_WAIT_MS = 50,
     ANSWERS_PER_WIDENING = 64,
+    SETTLING_US = 1000, /* beyond two round trips, for what is on its way to clear VL15 */
+    PATIENT_ATTEMPTS = 3,
+    BRIEF_SHARE = 10,
     FIRST_VENDOR_ATTRIBUTE = 0xff00,
 };
 
@@ -50,7 +53,7 @@ struct Flight {
     uint32_t transaction;
     uint32_t losses, busy_replies, redirects;
     bool in_window, overdue;
-    int64_t first_sent_us, sent_us;
+    int64_t first_sent_us, sent_us, timeout_us;
     int64_t resume_us; /* nonzero while it pauses after a busy reply */
 };
 
@@ -59,7 +62,8 @@ typedef struct {
     uint32_t in_window;
     uint32_t narrowing; /* places given up after losses */
     uint32_t answers;   /* since the narrowing last changed */
-    int64_t round_trip_us;
+    int64_t round_trip_us, last_sent_us;
+    const Flight *alone; /* the last one sent, if it is to have the lane to itself */
 } Lane;
 
 struct IbsEngine {
@@ -106,9 +110,27 @@ static uint32_t window_of(const Lane *lane, const Flight *flight)
     return window > lane->narrowing ? window - lane->narrowing : 1;
 }
 
-static int64_t timeout_us(const Flight *flight)
+static int64_t overdue_after_us(const Lane *lane)
 {
-    return (int64_t)flight->job->client->timeout_ms * 1000;
+    return IBS_MAX(lane->round_trip_us * OVERDUE_ROUND_TRIPS, MIN_OVERDUE_US);
+}
+
+/* Many retries are for a lossy link, across which an answer comes soon or never. So that they do
+ * not multiply the wait for a silent agent, only the first few and the last wait in full. */
+static uint32_t timeout_ms_for(const Lane *lane, const Flight *flight)
+{
+    const IbsClient *client = flight->job->client;
+    if (flight->losses < PATIENT_ATTEMPTS || flight->losses == client->retries ||
+        flight->request.method != IBS_GET)
+        return client->timeout_ms;
+    const int64_t brief = IBS_MAX(overdue_after_us(lane) / 1000, client->timeout_ms / BRIEF_SHARE);
+    return (uint32_t)IBS_MIN(brief, client->timeout_ms);
+}
+
+/* Our own load may have cost an SMP its first attempt, and must not cost it the others. */
+static bool goes_alone(const Flight *flight)
+{
+    return flight->losses && flight->request.attribute->service == IBS_SMP;
 }
 
 static uint64_t peer_key(const IbsRequest *request)
@@ -148,7 +170,9 @@ static void finish(IbsEngine *engine, Flight *flight, const IbsReply *reply)
 
 static void leave_window(IbsEngine *engine, Flight *flight)
 {
-    lane_of(engine, flight)->in_window -= flight->in_window;
+    Lane *lane = lane_of(engine, flight);
+    lane->in_window -= flight->in_window;
+    lane->alone = lane->alone == flight ? NULL : lane->alone;
     flight->in_window = false;
 }
 
@@ -192,11 +216,13 @@ static void transmit(IbsEngine *engine, Flight *flight)
     do
         flight->transaction = ++engine->last_transaction;
     while (engine->wire[flight->transaction % WIRE_SLOTS] || flight->transaction == 0);
+    Lane *lane = lane_of(engine, flight);
+    const uint32_t timeout_ms = timeout_ms_for(lane, flight);
     uint8_t mad[IB_MAD_SIZE];
     ibs_request_encode(&flight->request, &client->keys, flight->transaction, mad);
-    const int cause = engine->broken ? engine->broken
-                                     : ibs_transport_send(engine->transport, mad, &flight->envelope,
-                                                          client->timeout_ms);
+    const int cause =
+        engine->broken ? engine->broken
+                       : ibs_transport_send(engine->transport, mad, &flight->envelope, timeout_ms);
     if (cause) {
         finish(engine, flight, &(IbsReply){.outcome = IBS_NOT_SENT, .status = (uint16_t)cause});
         return;
@@ -208,7 +234,10 @@ static void transmit(IbsEngine *engine, Flight *flight)
     flight->sent_us = ibs_now_us();
     flight->first_sent_us = flight->first_sent_us ? flight->first_sent_us : flight->sent_us;
     flight->in_window = true;
-    lane_of(engine, flight)->in_window++;
+    flight->timeout_us = (int64_t)timeout_ms * 1000;
+    lane->in_window++;
+    lane->last_sent_us = flight->sent_us;
+    lane->alone = goes_alone(flight) ? flight : NULL;
     engine->wire[flight->transaction % WIRE_SLOTS] = flight;
     engine->on_wire++;
 }
@@ -238,13 +267,27 @@ static bool stage(IbsEngine *engine, IbsJob *job)
     return true;
 }
 
+/* Whether the lane's next request may go. If only time stands in its way, sets a timer. */
+static bool has_room(IbsEngine *engine, const Lane *lane)
+{
+    const Flight *next = lane->ready.head;
+    if (engine->on_wire == WIRE_SLOTS || lane->in_window >= window_of(lane, next))
+        return false;
+    if (lane->in_window == 0 || !(lane->alone || goes_alone(next)))
+        return true;
+    const int64_t clear_us = lane->last_sent_us + 2 * lane->round_trip_us + SETTLING_US;
+    if (ibs_now_us() >= clear_us)
+        return true;
+    engine->next_review_us = IBS_MIN(engine->next_review_us, clear_us);
+    return false;
+}
+
 /* Sends what the windows allow, and returns how many requests still wait for them. */
 static size_t send_ready(IbsEngine *engine)
 {
     size_t waiting = 0;
     for (Lane *lane = engine->lanes; lane < engine->lanes + IBS_SERVICE_COUNT; lane++) {
-        while (lane->ready.head && engine->on_wire < WIRE_SLOTS &&
-               lane->in_window < window_of(lane, lane->ready.head))
+        while (lane->ready.head && has_room(engine, lane))
             transmit(engine, pop(&lane->ready));
         waiting += lane->ready.length;
     }
@@ -269,10 +312,19 @@ static bool fill_windows(IbsEngine *engine, IbsJob *job)
  * wait as long, so they fail at once. An agent may ignore a vendor's attribute and be well. */
 static void note_silence(const Flight *flight, int64_t now)
 {
-    if (now - flight->sent_us >= timeout_us(flight) / 2 && !flight->request.is_probe &&
+    if (now - flight->sent_us >= flight->timeout_us / 2 && !flight->request.is_probe &&
         flight->peer->last_answer_us < flight->first_sent_us && flight->losses > 1 &&
         flight->request.attribute->id < FIRST_VENDOR_ATTRIBUTE)
         flight->peer->silent_for_job = flight->job->serial;
+}
+
+/* An agent that answers some and drops others may be overrun by us. */
+static void narrow(Lane *lane, const Flight *flight)
+{
+    lane->narrowing += window_of(lane, flight) / 2;
+    lane->answers = 0;
+    IBS_TRACE(flight->job->client->engine->tracer, IBS_TRACE_TRANSPORT, IBS_LEVEL_WARNING,
+              IBS_FLAG_STEP, "a loss narrows the window to %u", window_of(lane, flight));
 }
 
 static void on_loss(IbsEngine *engine, Flight *flight, int64_t now)
@@ -283,13 +335,8 @@ static void on_loss(IbsEngine *engine, Flight *flight, int64_t now)
     leave_wire(engine, flight);
     observe(flight, &reply);
     client->traffic.lost++;
-    /* An agent that answers some and drops others may be overrun by us. */
-    if (flight->peer->last_answer_us && flight->losses == 0) {
-        lane->narrowing += window_of(lane, flight) / 2;
-        lane->answers = 0;
-        IBS_TRACE(engine->tracer, IBS_TRACE_TRANSPORT, IBS_LEVEL_WARNING, IBS_FLAG_STEP,
-                  "a loss narrows the window to %u", window_of(lane, flight));
-    }
+    if (flight->peer->last_answer_us && flight->losses == 0)
+        narrow(lane, flight);
     if (flight->losses++ < client->retries && !flight->request.is_probe) {
         push(&lane->ready, flight);
         return;
@@ -300,9 +347,12 @@ static void on_loss(IbsEngine *engine, Flight *flight, int64_t now)
 
 static void note_answer(Lane *lane, Flight *flight, int64_t now)
 {
+    const int64_t round_trip_us = now - flight->sent_us;
+    if (flight->losses && !flight->peer->last_answer_us)
+        narrow(lane, flight);
     flight->peer->last_answer_us = now;
     flight->peer->silent_for_job = 0;
-    lane->round_trip_us += (now - flight->sent_us - lane->round_trip_us) / 8;
+    lane->round_trip_us += (round_trip_us - lane->round_trip_us) / (lane->round_trip_us ? 8 : 1);
     if (lane->narrowing && ++lane->answers >= ANSWERS_PER_WIDENING) {
         lane->narrowing--;
         lane->answers = 0;
@@ -355,9 +405,8 @@ static void on_incoming(IbsEngine *engine, const IbsIncoming *incoming, int64_t 
 static int64_t review(IbsEngine *engine, Flight *flight, int64_t now, bool is_idle)
 {
     Lane *lane = lane_of(engine, flight);
-    const int64_t deadline = flight->sent_us + timeout_us(flight) + DEADLINE_GRACE_US;
-    const int64_t overdue_at =
-        flight->sent_us + IBS_MAX(lane->round_trip_us * OVERDUE_ROUND_TRIPS, MIN_OVERDUE_US);
+    const int64_t deadline = flight->sent_us + flight->timeout_us + DEADLINE_GRACE_US;
+    const int64_t overdue_at = flight->sent_us + overdue_after_us(lane);
     if (flight->resume_us > now)
         return flight->resume_us;
     if (flight->resume_us || engine->broken) {
