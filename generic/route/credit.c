@@ -68,7 +68,7 @@ static void depend(Run *run, uint32_t at, uint32_t vl, uint32_t next_vl, uint32_
 {
     const IbsBranch *branch = &run->tree.branches[at];
     const IbsBranch *onward = &run->tree.branches[branch->next];
-    if (onward->next == IBS_NONE)
+    if (onward->next == IBS_NONE || !run->choice->with_loops)
         return; /* an end always takes its packets */
     IbsLoopStep *step =
         ibs_depend(&run->result->dependencies, run->graph->switches[at].first_exit + branch->exit,
@@ -100,6 +100,14 @@ static void follow_one_lane(Run *run)
 
 /* ---- Unicast with SLs: a step for each source, and then for each switch and SL. ---- */
 
+static void blame_drop(Run *run, uint32_t at, uint32_t sl, const IbsEnd *source, uint32_t paths)
+{
+    if (!run->is_explaining)
+        ibs_blame(&run->result->faults, &run->tree, IBS_SL_DROPPED,
+                  ibs_switch_port(run->graph, at, run->tree.branches[at].exit), (uint8_t)sl, source,
+                  paths);
+}
+
 /* Passes packets through a switch. Returns their VL there, or MANAGEMENT_VL if it drops them. */
 static uint32_t enter(Run *run, uint32_t at, uint32_t in, uint32_t sl, const IbsEnd *source,
                       uint32_t paths)
@@ -108,9 +116,7 @@ static uint32_t enter(Run *run, uint32_t at, uint32_t in, uint32_t sl, const Ibs
     const uint32_t vl = vl_at(run, at, in, out, sl);
     Traffic *traffic = &run->traffic[at];
     if (vl == MANAGEMENT_VL) {
-        if (!run->is_explaining)
-            ibs_blame(&run->result->faults, &run->tree, IBS_SL_DROPPED,
-                      ibs_switch_port(run->graph, at, out), (uint8_t)sl, source, paths);
+        blame_drop(run, at, sl, source, paths);
         return vl;
     }
     if (!(traffic->sls >> sl & 1)) {
@@ -140,6 +146,21 @@ static void pass_on(Run *run, uint32_t at, uint32_t sl)
     }
 }
 
+/* The SA gives no path between partitions, but also none whose SL a switch would drop. */
+static void explain_refusal(Run *run, const IbsEnd *source)
+{
+    uint32_t in = source->entry;
+    for (uint32_t at = source->at; at != IBS_NONE; at = run->tree.branches[at].next) {
+        const uint8_t out = run->tree.branches[at].exit;
+        if (vl_at(run, at, in, out, 0) == MANAGEMENT_VL) {
+            blame_drop(run, at, 0, source, 1);
+            return;
+        }
+        in = ibs_exit(run->graph, at, out)->entry;
+    }
+    note_gap(run, &run->result->refused, source->port, run->tree.lid);
+}
+
 static void follow_lanes(Run *run)
 {
     const IbsTree *tree = &run->tree;
@@ -150,8 +171,12 @@ static void follow_lanes(Run *run)
         const IbsEnd *source = &run->graph->ends[run->graph->switches[at].first_end];
         for (const IbsEnd *end = source + run->graph->switches[at].end_count; source < end;
              source++) {
-            const uint32_t sl = source == tree->destination ? IBS_SL_NO_PATH : sl_of(run, source);
-            if (sl != IBS_SL_NO_PATH)
+            if (source == tree->destination)
+                continue;
+            const uint32_t sl = sl_of(run, source);
+            if (sl == IBS_SL_NO_PATH)
+                explain_refusal(run, source);
+            else
                 enter(run, at, source->entry, sl, source, 1);
         }
         for (uint32_t sls = run->traffic[at].sls; sls && tree->branches[at].next != IBS_NONE;
@@ -272,8 +297,9 @@ bool ibs_verify_credit(const IbsGraph *graph, const IbsCreditChoice *choice, Ibs
                           run.has_maps && run.traffic && run.senders;
     if (has_room) {
         take_stock(&run);
-        follow_everything(&run);
-        run.is_explaining = ibs_find_loop(&result->dependencies);
+        if (choice->with_loops || !run.is_one_lane)
+            follow_everything(&run);
+        run.is_explaining = choice->with_loops && ibs_find_loop(&result->dependencies);
     }
     if (run.is_explaining)
         follow_everything(&run);

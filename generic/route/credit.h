@@ -8,6 +8,7 @@
 typedef struct {
     bool with_lanes;     /* use the path SLs and SL-to-VL tables; else everything shares VL 0 */
     bool with_multicast; /* on SL 0 */
+    bool with_loops;     /* else only dropped SLs and gaps are looked for */
 } IbsCreditChoice;
 
 /* A hole in the data of a node that has some. The verdict then rests on a guess. */
@@ -22,6 +23,7 @@ typedef struct {
     uint32_t sls, vls;            /* a bit for each that is in use */
     uint32_t sources_without_sls, switches_without_maps;
     IbsGap sl_gap, map_gap;
+    IbsGap refused; /* paths that the SA does not give, though SL 0 would carry them */
     IbsFaults faults;
 } IbsCredit;
 

@@ -10,18 +10,14 @@
 #include "route/updown.h"
 #include "tcl/fabric_values.h"
 
-typedef enum { SWITCHES, AGGREGATION, LMC, TOP, LANES, MULTICAST, OPTION_COUNT } Option;
+typedef enum { SWITCHES, AGGREGATION, LMC, TOP, LANES, MULTICAST, LOOPS, OPTION_COUNT } Option;
 
 static const struct {
     const char *name;
     uint64_t usual, most;
-} options[] = {{"-switches", 0, 1},
-               {"-aggregation", 1, 1},
-               {"-lmc", 0, 7},
-               {"-top", 10, UINT32_MAX},
-               {"-lanes", 1, 1},
-               {"-multicast", 0, 1},
-               {0}};
+} options[] = {
+    {"-switches", 0, 1}, {"-aggregation", 1, 1}, {"-lmc", 0, 7},   {"-top", 10, UINT32_MAX},
+    {"-lanes", 1, 1},    {"-multicast", 0, 1},   {"-loops", 1, 1}, {0}};
 
 typedef struct {
     const IbsFabricObject *fabric;
@@ -264,7 +260,8 @@ static void put_gap(const Call *call, Tcl_Obj *dict, const char *key, const IbsG
 static Tcl_Obj *verify_credit(Call *call, IbsError *error)
 {
     (void)error;
-    const IbsCreditChoice choice = {call->options[LANES], call->options[MULTICAST]};
+    const IbsCreditChoice choice = {call->options[LANES], call->options[MULTICAST],
+                                    call->options[LOOPS]};
     IbsCredit credit;
     Tcl_Obj *dict = ibs_verify_credit(&call->graph, &choice, &credit) ? Tcl_NewDictObj() : NULL;
     if (dict) {
@@ -277,6 +274,7 @@ static Tcl_Obj *verify_credit(Call *call, IbsError *error)
         put_number(call, dict, "switches_without_maps", credit.switches_without_maps);
         put_gap(call, dict, "sl_gap", &credit.sl_gap, "lid");
         put_gap(call, dict, "map_gap", &credit.map_gap, "in");
+        put_gap(call, dict, "refused", &credit.refused, "lid");
         ibs_put(call->state, dict, "faults", faults_obj(call, &credit.faults));
     }
     ibs_credit_free(&credit);

@@ -27,14 +27,10 @@ namespace eval ::ibscope::checks::routing-loops {
 
     check define service-levels -scope fabric -needs routes -title "Credit Loops Check" -body {fab {
         routing::requireTables $fab
-        set credit [routing::verify $fab credit]
-        if {[$fab session] ne ""} {
-            set isRead [routing::readLanes $fab routine]
-            if {!$isRead && [dict get $credit ends_without_sls]} {
-                check skip "whether a switch drops some path's SL; that takes an SA query for each path: [HowToAsk]"
-            }
-            set credit [routing::verify $fab credit]
+        if {![routing::readLanes $fab routine] && [dict get [routing::verify $fab credit -loops 0] ends_without_sls]} {
+            check skip "whether a switch drops some path's SL; that takes an SA query for each path: [HowToAsk]"
         }
+        set credit [routing::keep lanes [routing::verify $fab credit -loops 0]]
         checks::routing::blame [dict get $credit faults]
         if {[$fab session] eq ""} {
             Gaps $credit
@@ -42,7 +38,14 @@ namespace eval ::ibscope::checks::routing-loops {
         if {[llength [Assumptions $credit]]} {
             check skip "whether a switch drops some path's SL; [text::series [Assumptions $credit]]"
         }
-        check report "The paths use SL [text::ranges [dict get $credit sls]] and VL [text::ranges [dict get $credit vls]]."
+        if {[llength [dict get $credit sls]]} {
+            check report "The paths use SL [text::ranges [dict get $credit sls]] and VL [text::ranges [dict get $credit vls]]."
+        }
+        if {[dict exists $credit refused]} {
+            dict with credit refused {}
+            check skip "the SLs of [text::count $count path] that the SA does not give, such as [label::port $port] to LID $lid;\
+                partitions may intend that"
+        }
     }}
 
     # Lanes only split the buffers of a port, so routes without a loop on one VL have none on any.

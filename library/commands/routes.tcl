@@ -46,7 +46,8 @@ namespace eval ::ibscope::commands::routes {
         set names [lmap name [check names fabric] {
             expr {[dict get [check describe $name] -title] in $titles ? $name : [continue]}
         }]
-        set checks [concat [lmap name [concat $groundwork $names] {check run $name -options $chosen $fab}] $written]
+        set checks [concat [lmap name $groundwork {dict replace [check run $name $fab] lines {}}] \
+            [lmap name $names {check run $name -options $chosen $fab}] $written]
         set status [findings::status [report::routes::findings $checks] [dict get $options fail-on]]
         if {[dict get $options json]} {
             puts [report::routes::document routes $status $checks [routing::take]]

@@ -94,6 +94,9 @@ namespace eval ::ibscope::report::routes {
         if {[dict exists $results reach]} {
             set paths [dict get $results reach paths]
             set failed [expr {$paths - [dict get $results reach arrived]}]
+            if {[dict exists $results lanes]} {
+                incr failed [tcl::mathop::+ {*}[lmap fault [dict get $results lanes faults] {dict get $fault paths}]]
+            }
             lappend clauses [expr {$failed ? "$failed of $paths paths are broken" : "all $paths paths arrive"}]
         }
         if {[dict exists $results credit] && [llength [dict get $results credit loop]]} {
