@@ -8,18 +8,17 @@ namespace eval ::ibscope::managers {
     # By SMInfo's SMState.
     variable states {0 not-active 1 discovering 2 standby 3 master}
 
-    # Returns "found", the SMs as dicts of port, state and priority, highest priority first;
-    # "unread", the failures at ports that claim to run one; and "unknown", the ports that may.
-    # PORTS are the fabric's end ports.
-    proc survey {fab ports} {
+    # Returns "found", the SMs as dicts of port, state and priority, highest priority first; "unread",
+    # the failures at ports that claim to run one; and the counts of ports whose claim is "known" and "unknown".
+    proc survey {fab} {
         variable states
         set claiming {}
-        set unknown {}
-        foreach port $ports {
-            if {![dict exists $port capabilities]} {
-                lappend unknown $port
-            } elseif {[dict get $port capabilities] & 2} {
-                lappend claiming $port
+        set counts {known 0 unknown 0}
+        dict for {values references} [$fab index capabilities] {
+            lassign $values capabilities
+            dict incr counts [expr {$capabilities eq "" ? "unknown" : "known"}] [llength $references]
+            if {$capabilities ne "" && $capabilities & 2} {
+                lappend claiming {*}[lmap reference $references {$fab port $reference}]
             }
         }
         set unread [$fab fetch sminfo $claiming]
@@ -28,7 +27,7 @@ namespace eval ::ibscope::managers {
             dict create priority [dict get $info Priority] port $port \
                 state [inventory::known $states [dict get $info SMState] not-active]
         }]
-        dict create found [lsort -integer -decreasing -index 1 $found] unread $unread unknown $unknown
+        dict replace $counts found [lsort -integer -decreasing -index 1 $found] unread $unread
     }
 
     # Returns those SMs of a survey that are in a state.

@@ -1,6 +1,7 @@
 /* Counts a fabric without making a dict for each of its ports. */
 #include "fabric/discover.h"
 #include "fabric/rate.h"
+#include "tcl/fabric_index.h"
 #include "tcl/fabric_sift.h"
 #include "tcl/fabric_values.h"
 
@@ -93,5 +94,6 @@ static Tcl_Obj *fabric_census(void *self, const IbsArgs *args, IbsError *error)
 const IbsCommandMethod ibs_census_methods[] = {
     {"census", fabric_census, 0, 0, ""},
     {"headroom", ibs_fabric_headroom, 1, 1, "links"},
+    {"index", ibs_fabric_index, 1, 1, "keys"},
     {0},
 };

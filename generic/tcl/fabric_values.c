@@ -23,11 +23,18 @@ static Tcl_Obj *fact_obj(IbsState *state, const IbsFactInfo *info, uint64_t valu
     return names;
 }
 
+Tcl_Obj *ibs_port_fact_obj(IbsState *state, const IbsPort *port, IbsPortFact fact)
+{
+    return ibs_port_has(port, fact)
+               ? fact_obj(state, &ibs_port_facts[fact], ibs_port_fact(port, fact))
+               : NULL;
+}
+
 static void put_port_fact(IbsState *state, Tcl_Obj *dict, const IbsPort *port, IbsPortFact fact)
 {
-    const IbsFactInfo *info = &ibs_port_facts[fact];
-    if (ibs_port_has(port, fact))
-        ibs_put(state, dict, info->key, fact_obj(state, info, ibs_port_fact(port, fact)));
+    Tcl_Obj *value = ibs_port_fact_obj(state, port, fact);
+    if (value)
+        ibs_put(state, dict, ibs_port_facts[fact].key, value);
 }
 
 /* What nodes and ports have in common. */

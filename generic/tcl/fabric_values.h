@@ -10,6 +10,9 @@ Tcl_Obj *ibs_node_obj(const IbsFabricObject *fabric, IbsNode *node);
 Tcl_Obj *ibs_port_obj(const IbsFabricObject *fabric, const IbsPort *port);
 Tcl_Obj *ibs_link_obj(const IbsFabricObject *fabric, const IbsPort *from);
 
+/* NULL if the fact is not known. */
+Tcl_Obj *ibs_port_fact_obj(IbsState *state, const IbsPort *port, IbsPortFact fact);
+
 /* Ends may disagree, in files above all. A link is as good as the worse one. */
 const IbsPort *ibs_slower_end(const IbsPort *from);
 

@@ -1,6 +1,6 @@
 # GUIDs that do not tell nodes apart.
 
-::ibscope::Use check inventory places text
+::ibscope::Use check inventory places
 
 namespace eval ::ibscope::checks::guids {
     namespace path ::ibscope
@@ -9,7 +9,7 @@ namespace eval ::ibscope::checks::guids {
 
     check define guids -scope fabric -title "Bad GUIDs/LIDs Check" -body {fab {
         set nodes [$fab nodes]
-        set ports [inventory::endPorts $fab]
+        set ports [suspects $fab]
         set zeros [list \
             error zero-guid "A node's GUID is zero" [MainPorts $fab [Zero $nodes node_guid]] \
             error zero-guid "A port's GUID is zero" [Zero $ports guid] \
@@ -36,14 +36,26 @@ namespace eval ::ibscope::checks::guids {
         }
     }}
 
+    # Returns the end ports whose GUID is zero or shared.
+    proc suspects {fab} {
+        variable zero
+        set ports {}
+        dict for {values references} [$fab index guid] {
+            if {[llength $references] > 1 && [lindex $values 0] ne "" || [lindex $values 0] eq $zero} {
+                lappend ports {*}[lmap reference $references {$fab port $reference}]
+            }
+        }
+        return $ports
+    }
+
     # Returns, for each GUID other than zero that is shared: "node" or "port", the GUID, and the ports.
-    proc collisions {fab nodes endPorts} {
+    proc collisions {fab nodes suspects} {
         variable zero
         set found {}
         foreach twins [inventory::duplicates $nodes node_guid] {
             lappend found node [dict get [lindex $twins 0] node_guid] [MainPorts $fab $twins]
         }
-        foreach twins [inventory::duplicates $endPorts guid] {
+        foreach twins [inventory::duplicates $suspects guid] {
             if {![AreOfTwins $twins]} {
                 lappend found port [dict get [lindex $twins 0] guid] $twins
             }

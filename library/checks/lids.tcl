@@ -1,20 +1,24 @@
 # Ports without a LID, and ports whose ranges of LIDs overlap.
 
-::ibscope::Use check checks/needs inventory places text
+::ibscope::Use check checks/needs inventory places
 
 namespace eval ::ibscope::checks::lids {
     namespace path ::ibscope
 
     check define lids -scope fabric -title "Bad GUIDs/LIDs Check" -body {fab {
-        set ports [inventory::endPorts $fab]
         set unassigned {}
         set ranges {}
-        foreach port $ports {
-            if {[isAssigned $port]} {
-                set lid [dict get $port lid]
-                lappend ranges [list $lid [expr {$lid + (1 << [inventory::known $port lmc 0]) - 1}] $port]
-            } elseif {[dict exists $port lid]} {
-                lappend unassigned $port
+        set isKnown 1
+        dict for {values references} [$fab index {lid lmc}] {
+            lassign $values lid lmc
+            foreach reference $references {
+                if {$lid eq ""} {
+                    set isKnown 0
+                } elseif {[isUnicast $lid]} {
+                    lappend ranges [list $lid [expr {$lmc eq "" ? $lid : $lid + (1 << $lmc) - 1}] $reference]
+                } else {
+                    lappend unassigned [$fab port $reference]
+                }
             }
         }
         Unassigned $unassigned $ranges
@@ -22,15 +26,16 @@ namespace eval ::ibscope::checks::lids {
         foreach batch [places::batches $overlaps] {
             Duplicates $fab $batch
         }
-        checks::needs::facts $fab $ports lid "the LIDs"
-        if {[llength $unassigned] + [llength $overlaps] == 0} {
+        if {!$isKnown} {
+            checks::needs::facts $fab [inventory::endPorts $fab] lid "the LIDs"
+        } elseif {[llength $unassigned] + [llength $overlaps] == 0} {
             check report "Every port has a LID of its own."
         }
     }}
 
-    # Returns whether a port is known to have a unicast LID. Until it gets one it shows 0 or 0xffff.
-    proc isAssigned {port} {
-        expr {[dict exists $port lid] && [dict get $port lid] > 0 && [dict get $port lid] < 0xc000}
+    # Returns whether a LID is one that an SM assigns. Until it has, a port shows 0 or 0xffff.
+    proc isUnicast {lid} {
+        expr {$lid > 0 && $lid < 0xc000}
     }
 
     proc Unassigned {ports ranges} {
@@ -38,7 +43,7 @@ namespace eval ::ibscope::checks::lids {
         if {[llength $ranges] == 0} {
             finding error no-lid "No port has a LID: no subnet manager has set this fabric up" -ports $ports
         } else {
-            finding error no-lid "The subnet manager has given no LID to [places::some $ports]; see its log" -ports $ports
+            finding error no-lid "The subnet manager has given no LID to [places::some $ports]" -ports $ports
         }
     }
 
@@ -62,19 +67,18 @@ namespace eval ::ibscope::checks::lids {
     }
 
     proc Duplicates {fab clusters} {
-        set ports [lmap range [concat {*}$clusters] {lindex $range 2}]
+        set ports [lmap range [concat {*}$clusters] {$fab port [lindex $range 2]}]
         set first [lindex $clusters 0]
         set lid [lindex $first 1 0]
         set claim "LID $lid belongs to more than one port"
         if {[llength $clusters] > 1} {
             set claim "[llength $ports] ports have LIDs that others have too, for instance LID $lid"
         }
-        finding error duplicate-lid "$claim: [places::some $first [list [namespace which Owner] $fab]].\
-            Have the subnet manager sweep" -ports $ports
+        finding error duplicate-lid "$claim: [places::some $first [list [namespace which Owner] $fab]]" -ports $ports
     }
 
     proc Owner {fab range} {
-        lassign $range first last port
-        string cat [places::exact $fab $port] [expr {$last > $first ? " with LIDs $first-$last" : ""}]
+        lassign $range first last reference
+        string cat [places::exact $fab [$fab port $reference]] [expr {$last > $first ? " with LIDs $first-$last" : ""}]
     }
 }

@@ -19,7 +19,7 @@ namespace eval ::ibscope::checks::listings {
 
     check define multicast-groups -scope fabric -title "Multicast Groups Report" -needs routes -body {fab {
         set groups [checks::needs::held $fab "the files hold no multicast groups" {groups::all $fab}]
-        check report [expr {[llength $groups] ? "MGID | MLID | PKey | QKey | MTU | rate | CAs" : "There is no multicast group."}]
+        check report [expr {[llength $groups] ? "MGID | MLID | PKey | QKey | MTU | rate | CAs" : "The SA shows no multicast group."}]
         foreach group $groups {
             check report [groups::row $group]
         }

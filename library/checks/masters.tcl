@@ -14,8 +14,8 @@ namespace eval ::ibscope::checks::masters {
             return
         } elseif {[llength $masters] > 1} {
             finding error several-masters "[llength $masters] subnet managers are master, and undo each other's work:\
-                [places::some $masters]. Stop all but one, or give them the same SM_Key" -ports $masters
-        } elseif {[llength [managers::inState $survey standby]] + [llength $silent] + [llength [dict get $survey unknown]] == 0} {
+                [places::some $masters]" -ports $masters
+        } elseif {[llength [managers::inState $survey standby]] + [llength $silent] + [dict get $survey unknown] == 0} {
             finding note lone-sm "The subnet manager on [places::some $masters] has no standby" -ports $masters
         }
         if {[llength $silent]} {
@@ -25,10 +25,11 @@ namespace eval ::ibscope::checks::masters {
     }}
 
     check define sm-settings -scope fabric -title "SM Settings Check" -quiet 1 -body {fab {
-        set all [inventory::endPorts $fab]
-        set ports [lmap port $all {expr {[IsSetUp $port] ? $port : [continue]}}]
-        set masters [Ports [managers::inState [managers::survey $fab $all] master]]
+        set masters [Ports [managers::inState [managers::survey $fab] master]]
         set lid [expr {[llength $masters] == 1 ? [inventory::known [lindex $masters 0] lid ""] : ""}]
+        set settings [dict keys [$fab index {sm_lid subnet_prefix}]]
+        if {[llength $settings] == 1 && "" ni [lindex $settings 0] && $lid in [list "" [lindex $settings 0 0]]} return
+        set ports [lmap port [inventory::endPorts $fab] {expr {[IsSetUp $port] ? $port : [continue]}}]
         Dissent $ports sm_lid $lid sm-lid-differs "The SM's LID" "SA queries and traps go astray"
         Dissent $ports subnet_prefix "" subnet-prefix-differs "The subnet prefix" "connections by GID fail"
         checks::needs::facts $fab $ports {sm_lid subnet_prefix} "the SM's LID and the subnet prefix"
@@ -36,10 +37,9 @@ namespace eval ::ibscope::checks::masters {
 
     # Returns the survey of the fabric's SMs, or skips the check if nothing is known of them.
     proc survey {fab} {
-        set ports [inventory::endPorts $fab]
-        set survey [managers::survey $fab $ports]
-        if {[llength [dict get $survey unknown]] == [llength $ports]} {
-            checks::needs::facts $fab $ports capabilities "which ports run a subnet manager"
+        set survey [managers::survey $fab]
+        if {[dict get $survey known] == 0} {
+            check skip [expr {[$fab session] eq "" ? "the files do not say where subnet managers run" : "no port could be read"}]
         }
         foreach failure [dict get $survey unread] {
             if {[dict get $failure reason] eq "unknown"} {
@@ -60,7 +60,7 @@ namespace eval ::ibscope::checks::masters {
                 string cat "the one on [label::port [dict get $manager port]] is [dict get $manager state]"
             }] \
             [lmap port [Ports [dict get $survey unread]] {string cat "the one on [label::port $port] does not answer"}]]
-        set isWhole [expr {[dict get [$fab discover] complete] && [llength [dict get $survey unknown]] == 0}]
+        set isWhole [expr {[dict get [$fab discover] complete] && [dict get $survey unknown] == 0}]
         finding error no-master "No master subnet manager was found[expr {$isWhole ? "" : " on the ports that could be read"}]:\
             [expr {[llength $others] ? [text::series $others] : "start one"}]. Without it new connections fail and routes\
             are not repaired" -ports [Ports [concat [dict get $survey found] [dict get $survey unread]]]
@@ -68,7 +68,7 @@ namespace eval ::ibscope::checks::masters {
 
     # A port that the SM has yet to set up is reported as that.
     proc IsSetUp {port} {
-        expr {[checks::lids::isAssigned $port] &&
+        expr {[checks::lids::isUnicast [inventory::known $port lid 0]] &&
               ([dict get $port type] eq "switch" || [inventory::known $port state Active] eq "Active")}
     }
 
@@ -87,8 +87,7 @@ namespace eval ::ibscope::checks::masters {
             set authority "[text::count $count {other port has} {other ports have}]"
         }
         dict for {value group} [dict remove $holders $expected] {
-            finding warning $code "$subject is $value at [places::some $group], but $authority $expected, so $harm.\
-                Have the subnet manager sweep" -ports $group
+            finding warning $code "$subject is $value at [places::some $group], but $authority $expected, so $harm" -ports $group
         }
     }
 }

@@ -1,6 +1,6 @@
 # The fabric's partitions, and switch ports that keep a host out of one.
 
-::ibscope::Use check checks/partitions inventory label membership places text
+::ibscope::Use check checks/partitions inventory label membership places
 
 namespace eval ::ibscope::checks::members {
     namespace path ::ibscope
@@ -81,8 +81,7 @@ namespace eval ::ibscope::checks::members {
             finding warning partition-one-way "Partitions are enforced in one direction only at $where" -ports $guards
         } else {
             lassign [dict get $faults $kind] code verb
-            finding warning $code "The switch $verb PKey [join [lmap key $keys {label::pkey $key}]] at $where.\
-                Have the subnet manager sweep" -ports $guards
+            finding warning $code "The switch $verb PKey [join [lmap key $keys {label::pkey $key}]] at $where" -ports $guards
         }
     }
 }

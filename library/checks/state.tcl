@@ -1,12 +1,15 @@
 # Links that are up but not Active, and so carry no data.
 
-::ibscope::Use check checks/needs label links places text
+::ibscope::Use check checks/needs label links places
 
 namespace eval ::ibscope::checks::state {
     namespace path ::ibscope
 
     check define link-state -scope fabric -title "Link State Active Check" -body {fab {
-        set links [$fab links]
+        # Listing every link is slow, and a whole live fabric has no state that is not known.
+        set isSound [expr {[$fab session] ne "" && [dict get [$fab discover] complete] &&
+            [dict get [$fab census] inactive count] == 0}]
+        set links [expr {$isSound ? {} : [$fab links]}]
         set inactive [lmap link $links {expr {[links::inactive $link] ? $link : [continue]}}]
         foreach batch [places::batches $inactive] {
             finding warning link-inactive [Claim $batch [llength $links]] -ports [links::ports $batch]

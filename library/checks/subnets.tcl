@@ -15,22 +15,22 @@ namespace eval ::ibscope::checks::subnets {
             check report [groups::describe $group]
             checks::ipoib::compareKey $group
         }
-        set hidden [Hidden $fab [dict keys $members] $groups]
         if {[llength $groups]} {
             Joined $records $groups
-        } elseif {[llength $hidden] == 0} {
-            finding note no-ipoib "The fabric has no IPoIB broadcast group"
+        } else {
+            finding note no-ipoib "The SA shows no IPoIB broadcast group; under --sm_key it shows only those that a port has joined"
         }
         set hosts [dict map {base kinds} $members {Hosts $kinds}]
         TooFast $groups $hosts
-        if {[llength $hidden]} {
-            check report "The SA hides the groups of partitions that the local port is not in:\
-                [places::some $hidden label::pkey]."
+        if {[llength $groups]} {
+            checks::members::requireWhole $fab $survey
+            checks::needs::facts $fab [concat {*}[dict values $hosts]] gbps "the link's rate"
+            Idle $groups $members $hosts
         }
-        if {[llength $groups] == 0} return
-        checks::members::requireWhole $fab $survey
-        checks::needs::facts $fab [concat {*}[dict values $hosts]] gbps "the link's rate"
-        Idle $groups $members $hosts
+        set hidden [Hidden $fab [dict keys $members] $groups]
+        if {[llength $hidden]} {
+            check skip "the SA hides any groups of PKey [places::some $hidden label::pkey], since the local port is no member"
+        }
     }}
 
     # A table can come back cut short, so a partition that has no group in it is asked about by name.

@@ -1,13 +1,10 @@
 # Writes a topology.conf for Slurm's tree plugin. Each switch is the parent of those below it that
 # lead to a named host.
 
-::ibscope::Use hostlist inventory text tiers
+::ibscope::Use hostlist inventory label text tiers
 
 namespace eval ::ibscope::formats::slurm {
     namespace path {::ibscope ::ibscope::inventory}
-
-    # What adapters are called until their host names them.
-    variable factoryName {^(MT\d+ |0x[[:xdigit:]]{16}$|localhost\M)|Mellanox Technologies|^(QLogic|Intel) }
 
     # Returns the file's lines.
     proc lines {fab} {
@@ -41,9 +38,8 @@ namespace eval ::ibscope::formats::slurm {
 
     # Returns the host name that a node's name begins with, or "" if it has none fit for Slurm.
     proc hostName {node} {
-        variable factoryName
         set name [dict get $node name]
-        if {![regexp $factoryName $name] && [regexp {^([A-Za-z0-9][A-Za-z0-9_-]*)(\.[A-Za-z0-9.-]*)?( |$)} $name -> host]} {
+        if {![label::isFactory $name] && [regexp {^([A-Za-z0-9][A-Za-z0-9_-]*)(\.[A-Za-z0-9.-]*)?( |$)} $name -> host]} {
             return $host
         }
     }

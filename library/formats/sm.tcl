@@ -1,6 +1,6 @@
 # The .sm file of the classic tools: the subnet managers, by state.
 
-::ibscope::Use inventory managers text
+::ibscope::Use managers text
 
 namespace eval ::ibscope::formats::sm {
     namespace path ::ibscope
@@ -11,7 +11,7 @@ namespace eval ::ibscope::formats::sm {
     # Returns the file's lines; none if no SM is known.
     proc lines {fab} {
         variable headings
-        set survey [managers::survey $fab [inventory::endPorts $fab]]
+        set survey [managers::survey $fab]
         if {[llength [dict get $survey found]] == 0} return
         set lines [list "ibdiagnet fabric SM report"]
         dict for {state heading} $headings {

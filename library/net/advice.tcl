@@ -16,14 +16,23 @@ namespace eval ::ibscope::net::advice {
         "plug in the missing cable, or reseat or replace it" missing-uplink
         "mend the thresholds file" unknown-threshold
         "mend the plug-in, or remove it" plugin-skipped
-        "burn a GUID of its own into each device" {duplicate-node-guid duplicate-port-guid zero-guid}
+        "burn a GUID of its own into each device" {duplicate-node-guid duplicate-port-guid zero-guid zero-system-guid}
         "remove the loopback plug, or give the switch behind the port a GUID of its own" self-link
         "move the cable to the port that the plan gives" miswired-cable
         "plug in the planned cable, or see why its link is down" missing-cable
         "check the power and the cables of what is missing" missing-system
         "put right what differs from the plan, or bring the plan up to date" {extra-cable extra-system other-system}
         "check the plan's file, and -s" {plan-mismatch plan-outdated plan-line plan-start}
-        "start a subnet manager" no-sm
+        "start a subnet manager" {no-sm no-master}
+        "stop all subnet managers but one, or give them the same SM_Key" several-masters
+        "restart the subnet manager there" sm-silent
+        "have the subnet manager sweep, and read its log if that does not help" {
+            no-lid duplicate-lid link-inactive sm-lid-differs subnet-prefix-differs mtu-mismatch vl-mismatch
+            partition-blocked partition-limited
+        }
+        "check the subnet manager's partition settings" {partition-one-way no-default-partition ipoib-pkey}
+        "mend the slow link, or lower the group's rate in the partition settings" ipoib-rate
+        "give each host a name of its own, or use a node-name map" repeated-description
         "make room in the output directory, or name another with -o" file-unwritten
         "mend the site script" {check-failed handler-failed}
         "mend the other faults, then run again" unreadable
