@@ -23,7 +23,7 @@ namespace eval ::ibscope::cli {
         variable builtIn
         set command [dict merge {
             -summary "" -usage "" -options {} -notes "" -style gnu -stop-at-argument 0
-            -exit-codes {} -complain {}
+            -exit-codes {} -complain {} -plugins 0
         } $args]
         dict set command -options [dict merge [dict get $command -options] $builtIn \
             [dict get $command -options]]
@@ -95,6 +95,9 @@ namespace eval ::ibscope::cli {
     }
 
     proc Run {name command words} {
+        if {[dict get $command -plugins]} {
+            dict set command -options [WithPlugins $name [dict get $command -options] $words]
+        }
         set table [dict get $command -options]
         set style [dict get $command -style]
         try {
@@ -121,7 +124,23 @@ namespace eval ::ibscope::cli {
             Use site
             site::load [dict get $options scripts]
         }
+        if {[dict get $command -plugins]} {
+            plugins::register $options
+        }
         [dict get $command -main] $options $arguments
+    }
+
+    # A plug-in that cannot be loaded does not stand in the way of --help.
+    proc WithPlugins {name table words} {
+        Use plugins/plugins
+        try {
+            plugins::extend $name $table
+        } trap {IBSCOPE SCRIPT} {message details} {
+            if {[QuestionsAmong $table $words] eq ""} {
+                return -options $details $message
+            }
+            return $table
+        }
     }
 
     proc TraceSpec {what text} {

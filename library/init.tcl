@@ -40,5 +40,6 @@ namespace eval ::ibscope {
     Offer finding findings
     Offer path path/path
     Offer sim sim/sim
+    Offer tiers tiers
     Offer tracelog tracelog
 }

@@ -18,8 +18,8 @@ namespace eval ::ibscope::likeness {
     # Returns a group for each rate below the "usual" one of a kind, which "count" of its "total" links
     # have. The group has its "members", and "isMeant" if it looks like older or cheaper equipment.
     proc slower {fab} {
+        if {[llength [dict get [$fab census] rates]] < 2} return
         set links [lmap link [$fab links] {expr {[dict exists $link gbps] && [isCable $link] ? $link : [continue]}}]
-        if {[llength [lsort -unique -real [lmap link $links {dict get $link gbps}]]] < 2} return
         set tiers [dict map {id switch} [dict get [tiers $fab] switches] {dict get $switch tier}]
         set kinds {}
         set best {}

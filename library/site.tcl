@@ -12,7 +12,7 @@ namespace eval ::ibscope::site {
         }]]
         set loaded {}
         foreach path [list {*}$found {*}$paths] {
-            set real [Trusted $path]
+            set real [trusted $path]
             if {$real in $loaded} continue
             lappend loaded $real
             try {
@@ -46,8 +46,9 @@ namespace eval ::ibscope::site {
         expr {[info exists ::env($name)] && $::env($name) ne "" ? $::env($name) : $default}
     }
 
-    # Returns the path with its links resolved. Whoever can write a directory can replace its files.
-    proc Trusted {path} {
+    # Returns the path with its links resolved, or throws if others could change the file.
+    # Whoever can write a directory can replace its files.
+    proc trusted {path} {
         if {![file isfile $path] || ![file readable $path]} {
             throw [list IBSCOPE SCRIPT LOAD $path] "cannot read the script $path: no such file, or no permission"
         }

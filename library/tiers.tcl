@@ -82,7 +82,7 @@ namespace eval ::ibscope::tiers {
         set loads {}
         foreach ids [dict values $classes] {
             set counts [lmap id $ids {llength [dict get $hosts $id]}]
-            set isStray [expr {2 * [llength [lsearch -all $counts 0]] >= [llength $ids]
+            set isStray [expr {2 * [llength [lsearch -all $counts 0]] > [llength $ids]
                 && 2 * [tcl::mathfunc::max {*}$counts] <= [llength [dict get $trunks [lindex $ids 0]]]}]
             set load [expr {$isStray ? 0 : [tcl::mathop::+ {*}$counts] / double([llength $ids])}]
             foreach id $ids {
@@ -126,13 +126,14 @@ namespace eval ::ibscope::tiers {
         return $distances
     }
 
-    # A few switches beyond the tier that joins all leaves are a branch without hosts, and hang down from it.
+    # Switches beyond the tier that joins all leaves are a branch without hosts, and hang down from it.
     proc Folded {graph tiers} {
         set leaves [dict size [dict filter $tiers value 0]]
         foreach top {1 2 3} {
             set beyond [dict filter $tiers script {id tier} {expr {$tier > $top}}]
             if {[dict size $beyond] == 0} break
-            if {2 * [dict size $beyond] > $leaves} continue
+            # Above one pod, cores look just like idle leaves.
+            if {$top == 1 && 2 * [dict size $beyond] > $leaves} continue
             set reached [Distances [dict remove $graph {*}[dict keys $beyond]] [lrange [dict keys $tiers] 0 0]]
             if {[dict size $reached] + [dict size $beyond] == [dict size $tiers]} {
                 return [dict merge $tiers [dict map {id tier} $beyond {expr {max(2 * $top - $tier, 0)}}]]

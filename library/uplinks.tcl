@@ -68,6 +68,8 @@ namespace eval ::ibscope::uplinks {
     proc Gaps {peers members parents} {
         set usual [UsualCables $peers $parents]
         set total [tcl::mathop::+ {*}[dict values $usual]]
+        # Two switches with one uplink and two may as well be part of a chain.
+        if {[llength $peers] == 2 && $total < 3} return
         set load [Median [lmap id $peers {Load [dict get $members $id]}]]
         set gaps {}
         foreach id $peers {

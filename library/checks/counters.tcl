@@ -52,8 +52,8 @@ namespace eval ::ibscope::checks::counters {
     proc Limits {} {
         set thresholds [check option thresholds {limits {} unknown {}}]
         if {[llength [dict get $thresholds unknown]]} {
-            finding warning unknown-threshold "The thresholds file names no known counter by\
-                [text::series [dict get $thresholds unknown] 4]; check the spelling"
+            finding warning unknown-threshold "The thresholds file has a limit for\
+                [text::series [dict get $thresholds unknown] 4], but no counter is called that"
         }
         set limits [dict map {name limit} [dict get $thresholds limits] {list [expr {$limit + 1}] "over $limit"}]
         set given [concat {*}[check option limits]]

@@ -26,7 +26,9 @@ namespace eval ::ibscope::checks::rate {
                 CompareWithLike $fab $unknown
             }
             set keys {width widths_supported widths_enabled speed speeds_supported speeds_enabled}
-            checks::needs::facts $fab [links::ports $links] $keys "the supported rates"
+            # Where most of a fabric lacks them, naming a few ports would mislead.
+            set isGeneral [expr {[check option whole 0] && 2 * [llength $unknown] > [llength $links]}]
+            checks::needs::facts $fab [links::ports [expr {$isGeneral ? [lrange $unknown 0 0] : $links}]] $keys "the supported rates"
         } elseif {[llength $slow] == 0} {
             check report "Every link runs at the best rate that its ends allow."
         }

@@ -104,11 +104,11 @@ namespace eval ::ibscope::checks::shape {
     proc MissingAbove {fab switches child gaps} {
         set switch [dict get $switches $child]
         set parents [lmap gap $gaps {
-            string cat [dict get $switches [dict get $gap parent] node name] \
-                [expr {[llength [dict get $gap ports]] ? " (port [text::ranges [dict get $gap ports]])" : ""}]
+            string cat [expr {[llength [dict get $gap ports]] ? "from port [text::ranges [dict get $gap ports]] " : ""}] \
+                "to [dict get $switches [dict get $gap parent] node name]"
         }]
         set claim "[dict get $switch node name] lacks [text::count [Total $gaps] uplink] that its peers have,\
-            to [text::series $parents 4]"
+            [text::series $parents 4]"
         finding warning missing-uplink "$claim; it has [llength [dict get $switch up]] left" \
             -ports [Ports $fab $switches $gaps] -summary $claim
     }

@@ -140,7 +140,7 @@ namespace eval ::ibscope::commands::ibdiagnet {
         expr {"file-unwritten" in [lmap finding [diagnosis::findings] {dict get $finding code}] ? 5 : [diagnosis::status]}
     }
 
-    cli::define ibdiagnet -main Main -style words \
+    cli::define ibdiagnet -main Main -style words -plugins 1 \
         -summary "Check the whole fabric, and list what to do about each fault." \
         -usage {[OPTIONS]} \
         -options [dict merge {

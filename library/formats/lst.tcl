@@ -23,6 +23,12 @@ namespace eval ::ibscope::formats::lst {
         return $lines
     }
 
+    # Returns an end's fields, without the description, as in "-Type SW -Ports 24 ...".
+    proc fields {node port} {
+        set words [split [End [dict create [dict get $node node_id] [Layout [dict remove $node description]]] $port]]
+        list -Type [lindex $words 1] {*}[concat {*}[lmap word [lsearch -all -inline $words *:*] {split -$word :}]]
+    }
+
     # What all of a node's ends share, around the port's GUID. Braces would end the description.
     proc Layout {node} {
         variable types
