@@ -1,6 +1,8 @@
 # How ports, cables and rates are written in reports.
 
 namespace eval ::ibscope::label {
+    variable planned {}
+
     # Returns "leaf00/3", which is also an address; for a switch's port 0, just the name.
     # A front-panel label follows in brackets.
     proc port {port} {
@@ -31,11 +33,17 @@ namespace eval ::ibscope::label {
 
     # Returns the label of the classic files: the port's name, then its LID, GUID and device.
     proc classic {port} {
+        if {[Planned $port] ne ""} {
+            return "\"[Planned $port]\" [Numbers $port]"
+        }
         return "[classicName $port] [Numbers $port]"
     }
 
     # Returns the label of hop lines and counter warnings, which put the name last.
     proc hop {port} {
+        if {[Planned $port] ne ""} {
+            return [classic $port]
+        }
         set label "[Numbers $port] [classicName $port]"
         if {[dict get $port type] eq "switch"} {
             append label " \"[dict get $port name]\""
@@ -58,6 +66,18 @@ namespace eval ::ibscope::label {
     # Returns whether a name is what an adapter is called until its host names it.
     proc isFactory {name} {
         regexp {^(MT\d+ |0x[[:xdigit:]]{16}$|localhost\M)|Mellanox Technologies|^(QLogic|Intel) } $name
+    }
+
+    # Makes the classic labels those of a .topo file, given as a dict by node GUID and port number.
+    proc adopt {labels} {
+        variable planned $labels
+    }
+
+    proc Planned {port} {
+        variable planned
+        if {[dict exists $planned [dict get $port node_guid] [dict get $port port]]} {
+            dict get $planned [dict get $port node_guid] [dict get $port port]
+        }
     }
 
     proc Numbers {port} {

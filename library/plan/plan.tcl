@@ -30,7 +30,7 @@ namespace eval ::ibscope::plan {
 
     # Lays the plan of the option "topology" over a fabric, and names its nodes. DIRECTORY is the run's.
     # Returns the graphs "plan" and "real"; "pairs" from planned ids to real ones; the part of these that was
-    # "identified" by name or GUID; the "strangers" among the rest; and whether the plan "fits" at all.
+    # "identified" by name or GUID; the "strangers" among the rest; whether the plan "fits" at all; and "labels".
     proc overlay {fab options {directory ""}} {
         variable latest
         set source [list $fab [dict get $options topology]]
@@ -46,9 +46,7 @@ namespace eval ::ibscope::plan {
         set fewer [expr {min([dict size [dict get $plan nodes]], [dict size [dict get $real nodes]])}]
         set overlay [dict create plan $plan real $real pairs $pairs identified $identified \
             strangers [Strangers $real $pairs $identified] fits [expr {2 * [dict size $pairs] >= $fewer}]]
-        if {[dict get $overlay fits]} {
-            Rename $fab $overlay
-        }
+        dict set overlay labels [expr {[dict get $overlay fits] ? [Rename $fab $overlay] : {}}]
         set latest [list $source $overlay]
         return $overlay
     }
@@ -191,9 +189,11 @@ namespace eval ::ibscope::plan {
     }
 
     # A name that a format has only respelled, or made unique by a GUID, is no better than the fabric's own.
+    # Returns the plan's labels of ports, by node GUID and number.
     proc Rename {fab overlay} {
         dict with overlay {}
         set names {}
+        set labels {}
         set shared [lmap twins [inventory::twins $fab] {dict get [lindex $twins 0] node_guid}]
         dict for {planned found} [dict remove $pairs {*}[dict keys $strangers]] {
             set name [dict get $plan nodes $planned name]
@@ -202,7 +202,11 @@ namespace eval ::ibscope::plan {
             if {[names::key $name] ne [names::key [dict get $node name]]} {
                 dict set names [dict get $node guid] $name
             }
+            foreach number [dict keys [dict get $plan cables $planned]] {
+                dict set labels [dict get $node guid] $number [inventory::known [dict get $plan labels] [list $planned $number] ""]
+            }
         }
         $fab names $names
+        return $labels
     }
 }

@@ -13,63 +13,77 @@ namespace eval ::ibscope::plan::position {
     variable queueCount 12
 
     # Where all switches look alike, as in a torus, a wrong cable can pass for a right one. Another
-    # order of search then goes round it.
+    # order of search then goes round it. A large plan gets fewer attempts.
     variable attempts 8
+    variable cableBudget 20000
 
     # Returns PAIRS, a dict from planned ids to real ones, with all that follow from them and from HINTS,
     # a list of likely pairs.
     proc extend {plan real pairs hints} {
         variable attempts
-        if {[dict size $pairs] == min([dict size [dict get $plan nodes]], [dict size [dict get $real nodes]])} {
+        variable cableBudget
+        set fewer [expr {min([dict size [dict get $plan nodes]], [dict size [dict get $real nodes]])}]
+        if {[dict size $pairs] == $fewer} {
             return $pairs
         }
         set alike [Alike $plan $real]
         foreach group $alike {
-            if {[llength [concat {*}$group]] == 2} {
-                lappend hints [concat {*}$group]
+            lassign $group isLone planned found
+            if {!$isLone && [llength $planned] == 1 && [llength $found] == 1} {
+                lappend hints [concat $planned $found]
             }
         }
         set most -1
-        for {set attempt 0} {$attempt < $attempts} {incr attempt} {
-            set result [Grow $plan $real $pairs $hints $attempt]
-            if {[dict size $result] < 2 && [llength $alike]} {
-                lassign [lindex $alike 0] planned found
-                set guess [list [lindex $planned 0] [lindex $found [expr {$attempt % [llength $found]}]]]
-                set result [Grow $plan $real $pairs [list $guess] $attempt]
-            }
+        set allowed [expr {max(2, min($attempts, $cableBudget / ([dict get $plan count] + 1)))}]
+        for {set attempt 0} {$attempt < $allowed} {incr attempt} {
+            set result [Reseed $plan $real [Grow $plan $real $pairs $hints $attempt] $alike $attempt]
             lassign [Tally $plan $real $result] right wrong
             if {$right > $most} {
                 lassign [list $right $result] most best
             }
             # Two swapped cables have four ends, and no other order would explain them with fewer.
-            if {$right > 0 && $wrong <= 4} break
+            if {$right > 0 && $wrong <= 4 && ($attempt > 0 || [dict size $result] == $fewer)} break
         }
         return $best
     }
 
-    # Returns the groups of planned and real ids that have the same port numbers at both ends of all
-    # their cables, the smallest group first.
+    # Returns the groups of nodes that have the same port numbers at both ends of all their cables: whether
+    # that is a lone cable, which says little, then the planned and the real ids. The most telling come first.
     proc Alike {plan real} {
         set found [Shapes $real]
-        set groups {}
-        dict for {shape planned} [Shapes $plan] {
-            if {[dict exists $found $shape]} {
-                set group [list $planned [dict get $found $shape]]
-                lappend groups [list [llength [concat {*}$group]] $group]
-            }
-        }
-        lmap entry [lsort -integer -index 0 $groups] {lindex $entry 1}
+        set groups [lmap {shape planned} [Shapes $plan] {
+            if {![dict exists $found $shape]} continue
+            list [expr {[llength $shape] < 2}] $planned [dict get $found $shape] [llength $planned]
+        }]
+        lsort -integer -index 0 [lsort -integer -index 3 $groups]
     }
 
-    # One cable says too little about a node, unless the fabric has no other.
     proc Shapes {graph} {
         set shapes {}
         dict for {id cables} [dict get $graph cables] {
-            if {[dict size $cables] > 1 || [dict get $graph count] <= 1} {
-                dict lappend shapes [lsort [lmap {number far} $cables {list $number [lindex $far 1]}]] $id
-            }
+            dict lappend shapes [lsort [lmap {number far} $cables {list $number [lindex $far 1]}]] $id
         }
         return $shapes
+    }
+
+    # Where no pair leads further, as at the start or in a ring that has come apart, starts from two that look alike.
+    proc Reseed {plan real pairs alike attempt} {
+        variable attempts
+        set guesses 0
+        set taken [lreverse $pairs]
+        foreach group $alike {
+            lassign $group isLone planned found
+            if {$guesses == $attempts || ($isLone && [dict size $pairs] > 1)} break
+            set planned [lmap id $planned {expr {[dict exists $pairs $id] ? [continue] : $id}}]
+            set found [lmap id $found {expr {[dict exists $taken $id] ? [continue] : $id}}]
+            if {[llength $planned] && [llength $found]} {
+                set guess [list [lindex $planned 0] [lindex $found [expr {$attempt % [llength $found]}]]]
+                set pairs [Grow $plan $real $pairs [list $guess] $attempt]
+                set taken [lreverse $pairs]
+                incr guesses
+            }
+        }
+        return $pairs
     }
 
     proc Grow {plan real pairs hints attempt} {

@@ -9,7 +9,9 @@ namespace eval ::ibscope::plan::run {
     proc attach {fab options} {
         if {[dict exists $options topology]} {
             Use plan/plan
-            return [plan::overlay $fab $options [diagnosis::directory]]
+            set overlay [plan::overlay $fab $options [diagnosis::directory]]
+            label::adopt [dict get $overlay labels]
+            return $overlay
         } elseif {[dict exists $options system]} {
             finding warning plan-start "-s names a system in a cabling plan, and is ignored without -t"
         }
