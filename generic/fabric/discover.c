@@ -64,6 +64,12 @@ static void pass(IbsFabric *fabric)
     ibs_spot_check_trust(fabric);
     explore(fabric);
     ibs_commit_trust(fabric);
+    IbsTracer *tracer = ibs_engine_tracer(fabric->client->engine);
+    const size_t gaps =
+        ibs_tracing(tracer, IBS_TRACE_DISCOVERY, IBS_LEVEL_WARNING) ? ibs_count_gaps(fabric) : 0;
+    IBS_TRACE(tracer, IBS_TRACE_DISCOVERY, gaps ? IBS_LEVEL_WARNING : IBS_LEVEL_INFORMATION,
+              IBS_FLAG_STEP, "%zu nodes, %zu links, and %zu ports with gaps", fabric->node_count,
+              fabric->link_count, gaps);
 }
 
 void ibs_discover_again(IbsFabric *fabric)
