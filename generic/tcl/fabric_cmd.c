@@ -5,6 +5,7 @@
 #include "fabric/names.h"
 #include "fabric/wishes.h"
 #include "tcl/fabric_values.h"
+#include "tcl/memo.h"
 #include "tcl/stored.h"
 
 static void release(IbsFabricObject *fabric)
@@ -17,6 +18,8 @@ static void release(IbsFabricObject *fabric)
         ibs_session_release(fabric->session);
     if (fabric->origin)
         Tcl_DecrRefCount(fabric->origin);
+    ibs_memo_clear(fabric->memo);
+    Tcl_Free((char *)fabric->memo);
     Tcl_Free((char *)fabric);
 }
 
@@ -148,6 +151,8 @@ static Tcl_Obj *create(IbsState *state, IbsSession *session, IbsFabric *model)
     IbsFabricObject *fabric = (IbsFabricObject *)Tcl_Alloc(sizeof *fabric);
     *fabric =
         (IbsFabricObject){.state = state, .references = 1, .model = model, .session = session};
+    fabric->memo = (IbsMap *)Tcl_Alloc(sizeof *fabric->memo);
+    *fabric->memo = (IbsMap){0};
     if (!model) {
         release(fabric);
         return NULL;

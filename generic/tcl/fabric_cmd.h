@@ -14,6 +14,7 @@ typedef struct {
     bool is_announcing;
     bool has_stored_names; /* from a snapshot; they yield to the next map */
     Tcl_Obj *origin;       /* what a snapshot says of its capture; else NULL */
+    IbsMap *memo;          /* the dicts of its ports */
 } IbsFabricObject;
 
 Tcl_ObjCmdProc ibs_fabric_command;

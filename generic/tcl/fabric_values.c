@@ -8,6 +8,7 @@
 #include "fabric/rate.h"
 #include "fabric/routes.h"
 #include "mad/util.h"
+#include "tcl/memo.h"
 
 static Tcl_Obj *fact_obj(IbsState *state, const IbsFactInfo *info, uint64_t value)
 {
@@ -102,7 +103,7 @@ static void put_gbps(IbsState *state, Tcl_Obj *dict, const IbsPort *port)
     ibs_put(state, dict, "data_gbps", Tcl_NewDoubleObj(data));
 }
 
-Tcl_Obj *ibs_port_obj(const IbsFabricObject *fabric, const IbsPort *port)
+static Tcl_Obj *new_port_obj(const IbsFabricObject *fabric, const IbsPort *port)
 {
     IbsState *state = fabric->state;
     Tcl_Obj *dict = identity_obj(fabric, port);
@@ -115,6 +116,37 @@ Tcl_Obj *ibs_port_obj(const IbsFabricObject *fabric, const IbsPort *port)
         put_port_fact(state, dict, port, fact);
     put_gbps(state, dict, port);
     return dict;
+}
+
+/* All that a port's dict is built from, and that can change. */
+typedef struct {
+    uint64_t facts[IBS_PORT_FACT_COUNT];
+    uint64_t known_facts, node_guid, device_id;
+    const char *label;
+    IbsTarget route;
+    bool has_route, has_device_id, is_aggregation;
+    char name[IBS_NAME_SIZE];
+} PortInputs;
+
+/* Every check asks for the same ports, and building their dicts would be most of a run. */
+Tcl_Obj *ibs_port_obj(const IbsFabricObject *fabric, const IbsPort *port)
+{
+    PortInputs now;
+    memset(&now, 0, sizeof now);
+    for (IbsPortFact fact = 0; fact < IBS_PORT_FACT_COUNT; fact++) {
+        now.facts[fact] = ibs_port_fact(port, fact);
+        now.known_facts |= (uint64_t)ibs_port_has(port, fact) << fact;
+    }
+    now.node_guid = port->node->guid;
+    now.device_id = port->node->facts[IBS_DEVICE_ID];
+    now.has_device_id = ibs_node_has(port->node, IBS_DEVICE_ID);
+    now.is_aggregation = ibs_is_aggregation_node(port->node);
+    now.label = port->label;
+    now.has_route = ibs_route_to(fabric->model, port, &now.route) == IBS_KNOWN;
+    ibs_node_name(fabric->model, port->node, now.name);
+    const IbsInputs inputs = {port, &now, sizeof now};
+    Tcl_Obj *dict = ibs_memo_recall(fabric->memo, &inputs);
+    return dict ? dict : ibs_memo_keep(fabric->memo, &inputs, new_port_obj(fabric, port));
 }
 
 const IbsPort *ibs_slower_end(const IbsPort *from)

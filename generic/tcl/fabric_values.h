@@ -7,7 +7,7 @@
 
 /* These fetch nothing, and leave out what is not known. */
 Tcl_Obj *ibs_node_obj(const IbsFabricObject *fabric, IbsNode *node);
-Tcl_Obj *ibs_port_obj(const IbsFabricObject *fabric, const IbsPort *port);
+Tcl_Obj *ibs_port_obj(const IbsFabricObject *fabric, const IbsPort *port); /* shared */
 Tcl_Obj *ibs_link_obj(const IbsFabricObject *fabric, const IbsPort *from);
 
 /* NULL if the fact is not known. */

@@ -78,7 +78,7 @@ namespace eval ::ibscope::net::actions {
         set cables [lmap ports $sets {IsCable $fab $ports}]
         if {[llength $sets] > 1} {
             set noun [expr {0 in $cables ? "places" : "cables"}]
-            return "[llength $sets] $noun, at [report::fold::ports [concat {*}[lmap ports $sets {lrange $ports 0 0}]] 12]"
+            return "[llength $sets] $noun, at [report::fold::ports [concat {*}[lmap ports $sets {lrange $ports 0 0}]] 120]"
         }
         set ports [lindex $sets 0]
         if {[lindex $cables 0]} {
@@ -86,7 +86,7 @@ namespace eval ::ibscope::net::actions {
         } elseif {[llength $ports] == 0} {
             return "The fabric"
         }
-        expr {[llength $ports] > 4 ? [report::fold::ports $ports 12] : [text::series [lmap port $ports {label::port $port}]]}
+        expr {[llength $ports] > 4 ? [report::fold::ports $ports 120] : [text::series [lmap port $ports {label::port $port}]]}
     }
 
     proc IsCable {fab ports} {

@@ -35,7 +35,7 @@ namespace eval ::ibscope::net::advice {
         "give each host a name of its own, or use a node-name map" repeated-description
         "make room in the output directory, or name another with -o" file-unwritten
         "mend the site script" {check-failed handler-failed}
-        "mend the other faults, then run again" unreadable
+        "mend the other faults, then run again" {unreadable output-incomplete}
     }
 
     # Returns the advice for a finding.

@@ -1,6 +1,6 @@
 # The files that ibdiagnet writes beside its log.
 
-::ibscope::Use check diagnosis files inventory measure text
+::ibscope::Use check diagnosis files inventory measure report/fold text
 
 namespace eval ::ibscope::net::output {
     namespace path ::ibscope
@@ -10,14 +10,14 @@ namespace eval ::ibscope::net::output {
     variable table {
         lst          {{}        lst           {Lines $path [formats::lst::lines $fab]}}
         pm           {pm        pm            {Lines $path [formats::pm::lines $fab [measure::readable $fab $links]]}}
-        fdbs         {{}        fdbs          {files::writing $path channel {formats::fdbs::write $fab $channel}}}
-        mcfdbs       {{}        mcfdbs        {files::writing $path channel {formats::mcfdbs::write $fab $channel}}}
+        fdbs         {{}        fdbs          {Tables $path formats::fdbs::write $fab}}
+        mcfdbs       {{}        mcfdbs        {Tables $path formats::mcfdbs::write $fab}}
         pkey         {{}        pkey          {Lines $path [formats::pkey::lines $fab]}}
         sm           {{}        sm            {Lines $path [formats::sm::lines $fab]}}
         masks        {{}        masks         {Lines $path [formats::masks::lines $fab]}}
         mcgs         {routes    mcgs          {Lines $path [formats::mcgs::lines $fab]}}
-        slvl         {vlr       slvl          {files::writing $path channel {formats::slvl::write $fab $channel}}}
-        psl          {vlr       psl           {files::writing $path channel {formats::psl::write $fab $channel}}}
+        slvl         {vlr       slvl          {Tables $path formats::slvl::write $fab}}
+        psl          {vlr       psl           {Tables $path formats::psl::write $fab}}
         inv_csv      {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::ports $fab]}}
         links_csv    {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::links $fab]}}
         dev_info_csv {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::devices $fab]}}
@@ -34,7 +34,7 @@ namespace eval ::ibscope::net::output {
             lassign $entry needs module script
             if {0 in [lmap key $needs {inventory::known $options $key 0}]} continue
             set path [diagnosis::path $extension]
-            if {$path eq "" || ![file exists $::ibscope::library/formats/$module.tcl]} continue
+            if {$path eq ""} continue
             diagnosis::progress "-I- Writing [text::printable $path] ..."
             Use formats/$module
             lappend written {*}[Attempt $fab $links $path $script]
@@ -62,6 +62,20 @@ namespace eval ::ibscope::net::output {
             check report "[file tail $path] is left from an earlier run."
         }
         return
+    }
+
+    # What the files of --from never held is no fault of the fabric, and makes no file.
+    proc Tables {path writer fab} {
+        files::writing $path channel {
+            set failures [$writer $fab $channel]
+            if {[llength $failures] && [$fab session] eq "" && [chan tell $channel] == 0} {
+                throw {IBSCOPE UNKNOWN} "the files do not hold its tables"
+            }
+        }
+        if {[llength $failures] == 0} return
+        set ports [lmap failure $failures {dict get $failure port}]
+        finding [expr {[$fab session] eq "" ? "note" : "error"}] output-incomplete \
+            "[file tail $path] lacks the tables of [report::fold::ports $ports 200]" -ports $ports
     }
 
     proc Lines {path lines} {

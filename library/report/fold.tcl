@@ -12,12 +12,12 @@ namespace eval ::ibscope::report::fold {
             return [report::classic::entry [dict create kind finding finding $first]]
         }
         set ports [concat {*}[lmap finding $findings {lrange [dict get $finding ports] 0 0}]]
-        set places [expr {[llength $ports] ? ", at [ports $ports 40]" : ""}]
+        set places [expr {[llength $ports] ? ", at [ports $ports 640]" : ""}]
         report::classic::message [dict get $first severity] "... and [llength $findings] more of the kind\
             [dict get $first code]$places. [expr {$hasLog ? "The log has" : "-v prints"}] each."
     }
 
-    # Returns a phrase such as "node[01-07] and leaf00/1-18", of at most MOST parts.
+    # Returns a phrase such as "node[01-07] and leaf00/1-18", of about MOST characters at most.
     proc ports {ports most} {
         set hosts {}
         set numbers {}
@@ -34,6 +34,8 @@ namespace eval ::ibscope::report::fold {
             set ranges [string map {" " ""} [text::ranges [lsort -unique -integer [dict get $numbers $name]]]]
             string cat $name [expr {$ranges eq "" ? "" : "/"}] $ranges
         }]
-        text::series [concat [regexp -all -inline {(?:[^,\[]|\[[^\]]*\])+} [hostlist::compress $hosts]] $parts] $most
+        set parts [concat [regexp -all -inline {(?:[^,\[]|\[[^\]]*\])+} [hostlist::compress $hosts]] $parts]
+        set fitting [lmap part $parts {expr {[incr length [string length $part]] > $most ? [break] : $part}}]
+        text::series $parts [expr {max([llength $fitting], 1)}]
     }
 }
