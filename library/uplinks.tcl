@@ -68,8 +68,11 @@ namespace eval ::ibscope::uplinks {
     proc Gaps {peers members parents} {
         set usual [UsualCables $peers $parents]
         set total [tcl::mathop::+ {*}[dict values $usual]]
-        # Two switches with one uplink and two may as well be part of a chain.
-        if {[llength $peers] == 2 && $total < 3} return
+        # One switch with two parents sets no example: it may be a link in a chain.
+        set complete [lmap id $peers {
+            expr {[dict size [dict remove $usual {*}[dict keys [dict get $parents $id]]]] ? [continue] : $id}
+        }]
+        if {$total < 3 && [llength $complete] < 2} return
         set load [Median [lmap id $peers {Load [dict get $members $id]}]]
         set gaps {}
         foreach id $peers {

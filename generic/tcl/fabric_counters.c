@@ -110,10 +110,7 @@ static Tcl_Obj *fabric_growth(void *self, const IbsArgs *args, IbsError *error)
 }
 
 const IbsCommandMethod ibs_counter_methods[] = {
-    {"clear", fabric_clear, 1, 1, "ports"},
-    {"counters", fabric_counters, 1, 1, "port"},
-    {"growth", fabric_growth, 1, 1, "port"},
-    {"sift", ibs_fabric_sift, 2, 2, "ports floors"},
-    {"sweep", fabric_sweep, 0, 1, "?ports?"},
-    {0},
+    {"clear", fabric_clear, 1, 1, "ports"},   {"counters", fabric_counters, 1, 1, "port"},
+    {"growth", fabric_growth, 1, 1, "port"},  {"sift", ibs_fabric_sift, 2, 2, "ports floors"},
+    {"sweep", fabric_sweep, 0, 1, "?ports?"}, {0},
 };

@@ -95,7 +95,9 @@ namespace eval ::ibscope::checks::counters {
     # Over a whole fabric, the ports of one node make one finding.
     proc Unreadable {failures} {
         set groups {}
-        foreach failure $failures {
+        set numbered [lmap failure $failures {list $failure [dict get [lindex $failure 0] port]}]
+        foreach row [lsort -integer -index 1 $numbered] {
+            set failure [lindex $row 0]
             set port [lindex $failure 0]
             dict lappend groups [expr {[check option whole 0] ? [dict get $port node_id] : [links::key $port]}] $failure
         }
