@@ -42,6 +42,7 @@ typedef struct {
     Queue waiting;
     int64_t last_answer_us;
     uint64_t silent_for_job;
+    bool has_just_lost;
 } Peer;
 
 struct Flight {
@@ -127,10 +128,11 @@ static uint32_t timeout_ms_for(const Lane *lane, const Flight *flight)
     return (uint32_t)IBS_MIN(brief, client->timeout_ms);
 }
 
-/* Our own load may have cost an SMP its first attempt, and must not cost it the others. */
+/* Our own load may have cost an SMP one attempt, and must not cost it or its agent the next. */
 static bool goes_alone(const Flight *flight)
 {
-    return flight->losses && flight->request.attribute->service == IBS_SMP;
+    return (flight->losses || flight->peer->has_just_lost) &&
+           flight->request.attribute->service == IBS_SMP;
 }
 
 static uint64_t peer_key(const IbsRequest *request)
@@ -335,6 +337,7 @@ static void on_loss(IbsEngine *engine, Flight *flight, int64_t now)
     leave_wire(engine, flight);
     observe(flight, &reply);
     client->traffic.lost++;
+    flight->peer->has_just_lost = true;
     if (flight->peer->last_answer_us && flight->losses == 0)
         narrow(lane, flight);
     if (flight->losses++ < client->retries && !flight->request.is_probe) {
@@ -352,6 +355,7 @@ static void note_answer(Lane *lane, Flight *flight, int64_t now)
         narrow(lane, flight);
     flight->peer->last_answer_us = now;
     flight->peer->silent_for_job = 0;
+    flight->peer->has_just_lost = false;
     lane->round_trip_us += (round_trip_us - lane->round_trip_us) / (lane->round_trip_us ? 8 : 1);
     if (lane->narrowing && ++lane->answers >= ANSWERS_PER_WIDENING) {
         lane->narrowing--;
