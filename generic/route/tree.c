@@ -98,6 +98,17 @@ static void grow_from(IbsTree *tree, uint32_t at)
     }
 }
 
+/* Neighbouring ends may have LIDs far apart, and a walk would then wait for memory at each switch
+ * in turn. The last tree's switches are a good guess at the next one's. */
+static void prefetch_entries(const IbsTree *tree)
+{
+    for (uint32_t i = 0; i < tree->count; i++) {
+        const IbsSwitch *here = &tree->graph->switches[tree->order[i]];
+        if (tree->lid < here->lft_length)
+            __builtin_prefetch(here->lft + tree->lid);
+    }
+}
+
 bool ibs_tree_next(IbsTree *tree)
 {
     const IbsGraph *graph = tree->graph;
@@ -110,6 +121,7 @@ bool ibs_tree_next(IbsTree *tree)
         }
         tree->lid = tree->destination->lid;
     }
+    prefetch_entries(tree);
     tree->stamp++;
     tree->count = 0;
     for (uint32_t i = 0; i < graph->entry_count; i++) {

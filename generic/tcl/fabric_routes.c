@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "fabric/discover.h"
 #include "fabric/wishes.h"
 #include "mad/util.h"
 #include "route/credit.h"
@@ -394,18 +395,19 @@ static bool get_options(Call *call, const IbsArgs *args, IbsError *error)
 
 static bool fetch_tables(const Call *call, bool lfts, bool mfts, IbsError *error)
 {
-    IbsPortList list;
-    if (!ibs_get_ports(call->fabric, NULL, true, &list, error))
-        return false;
-    size_t switches = 0;
-    for (size_t i = 0; i < list.count; i++) {
-        if (list.ports[i]->number == 0)
-            list.ports[switches++] = list.ports[i];
+    IbsFabric *model = call->fabric->model;
+    IbsPortList list = {0};
+    bool is_listed = ibs_discover(model, error);
+    for (size_t i = 0; is_listed && i < model->node_count; i++) {
+        if (model->nodes[i]->type == IBS_SWITCH)
+            is_listed = ibs_port_list_add(&list, model->nodes[i]->ports, error);
     }
-    ibs_fulfil(call->fabric->model, ibs_wish_lft, list.ports, lfts ? switches : 0);
-    ibs_fulfil(call->fabric->model, ibs_wish_mft, list.ports, mfts ? switches : 0);
+    if (is_listed) {
+        ibs_fulfil(model, ibs_wish_lft, list.ports, lfts ? list.count : 0);
+        ibs_fulfil(model, ibs_wish_mft, list.ports, mfts ? list.count : 0);
+    }
     free(list.ports);
-    return true;
+    return is_listed;
 }
 
 static Tcl_Obj *fabric_verify(void *self, const IbsArgs *args, IbsError *error)

@@ -63,7 +63,9 @@ namespace eval ::ibscope::checks::routing-loops {
         if {![routing::readLanes $fab decisive]} {
             check report "The lanes may prevent this loop, but reading them takes an SA query for each path: [HowToAsk]."
         }
-        set credit [routing::verify $fab credit {*}$options]
+        if {[Assumptions [routing::verify $fab credit -loops 0]] ne [Assumptions $credit]} {
+            set credit [routing::verify $fab credit {*}$options]
+        }
         set assumptions [Assumptions $credit]
         if {[llength $assumptions]} {
             finding warning lanes-assumed "The verdict on credit loops rests on a guess: [text::series $assumptions]" \
