@@ -24,13 +24,13 @@ typedef struct {
 /* On most adapters `smi` and `gsi` are the port itself. A multi-plane adapter's port has no QP 0;
  * a second device has a port for each plane, with the same GUID and only QP 0. */
 typedef struct {
+    uint64_t guid;
     char device[IBS_DEVICE_NAME_SIZE];
     uint32_t device_index; /* from 1, in order of name */
     uint8_t number;
     uint8_t state;
     uint16_t lid;
-    uint16_t pkey_index; /* of the default partition, on `gsi` */
-    uint64_t guid;
+    uint16_t pkey_index;  /* of the default partition, on `gsi` */
     bool lacks_smi;       /* by its capabilities, and no other device makes up for it */
     IbsPortName smi, gsi; /* where SMPs leave, and where all other MADs do */
 } IbsLocalPort;
