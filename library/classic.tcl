@@ -44,6 +44,7 @@ namespace eval ::ibscope::classic {
     proc reconcile {options} {
         if {[dict exists $options thresholds]} {
             Use formats/thresholds
+            dict set options thresholds-file [dict get $options thresholds]
             dict set options thresholds [formats::thresholds::read [dict get $options thresholds]]
         }
         set given [dict get $options -given]

@@ -131,7 +131,7 @@ namespace eval ::ibscope::diagnosis {
 
     # Returns the files that the options name as inputs.
     proc inputs {options} {
-        concat [dict values [dict filter $options key database topology baseline thresholds name-map]] \
+        concat [dict values [dict filter $options key database topology baseline thresholds-file name-map]] \
             {*}[dict values [dict filter $options key from scripts]]
     }
 

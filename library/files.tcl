@@ -74,8 +74,8 @@ namespace eval ::ibscope::files {
     # Replaces a file by these lines.
     proc write {path lines} {
         writing $path channel {
-            foreach line $lines {
-                puts $channel $line
+            if {[llength $lines]} {
+                puts $channel [join $lines \n]
             }
         }
     }

@@ -21,6 +21,9 @@ namespace eval ::ibscope::measure {
         }
         set missed [Sweep $fab $ports]
         set links [Probe $fab $links [probes $options] $lost]
+        if {[Faulty $links]} {
+            set ports [readable $fab $links]
+        }
         # Reads persist now. Without a lossy cable, asking again would only cost another timeout.
         if {[Lossy $links]} {
             set missed [Sweep $fab $missed]
@@ -55,7 +58,7 @@ namespace eval ::ibscope::measure {
         expr {[$fab session] eq "" ? 0 : [dict get [[$fab session] traffic] lost]}
     }
 
-    # Returns the ports whose counters can be asked for: those with a LID and an active way there.
+    # Returns the ports whose counters can be asked for: those with a LID and an active, live way there.
     proc readable {fab links} {
         set isLive [expr {[$fab session] ne ""}]
         set inactive [lmap link $links {expr {$isLive && [links::inactive $link]}}]
@@ -63,7 +66,8 @@ namespace eval ::ibscope::measure {
         set ports {}
         foreach link $links isInactive $inactive {
             if {$isInactive || [dict exists $cutOff [dict get $link from node_id]]} continue
-            foreach port [links::ends $link] {
+            set isEndLost [expr {[dict exists $link loss] && [dict get $link loss dead] && [dict get $link to type] ne "switch"}]
+            foreach port [lrange [links::ends $link] 0 end-$isEndLost] {
                 if {![dict exists $port lid] || [dict get $port lid] != 0} {
                     lappend ports $port
                 }

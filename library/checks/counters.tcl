@@ -11,7 +11,8 @@ namespace eval ::ibscope::checks::counters {
         set failures [Failures $fab [dict get [$fab sift $ports {}] unread]]
         set sifted [$fab sift $ports [Floors $limits]]
         set judged [lmap port [dict get $sifted notable] {
-            dict create port $port peer [$fab peer $port] remarks [Remarks $port [$fab growth $port] $limits]
+            set growth [$fab growth $port]
+            dict create port $port peer [$fab peer $port] remarks [Remarks $port $growth $limits] increase [Increase $growth]
         }]
         set read [expr {[llength $ports] - [llength [dict get $sifted unread]]}]
         if {[check option whole 0]} {
@@ -19,7 +20,7 @@ namespace eval ::ibscope::checks::counters {
         }
         Unreadable $failures
         foreach entry $judged {
-            dict with entry {Raise $port $peer $remarks}
+            dict with entry {Raise $port $peer $remarks $increase}
         }
         if {$read} {
             check report "Read the counters of [text::count $read port]."
@@ -116,15 +117,23 @@ namespace eval ::ibscope::checks::counters {
         }
     }
 
+    # Returns how many new errors a port has counted.
+    proc Increase {growth} {
+        tcl::mathop::+ {*}[lmap {name classic step} [::ibscope::counters::classic] {
+            expr {$step && [dict exists $growth $name delta] ? [dict get $growth $name delta] : 0}
+        }]
+    }
+
     # Raises at most one warning or error for the port, and one note.
-    proc Raise {port peer remarks} {
+    proc Raise {port peer remarks increase} {
         variable kinds
         foreach group {{grew dropped saturated limit} {rising old cleared}} {
             set present [lmap kind $group {expr {[dict exists $remarks $kind] ? $kind : [continue]}}]
             if {[llength $present] == 0} continue
             lassign [dict get $kinds [lindex $present 0]] severity code phrase
             set details [join [concat {*}[lmap kind $present {dict get $remarks $kind}]] ", "]
-            finding $severity $code "[label::hop $port]: $details" -ports [list $port $peer] -summary \
+            set magnitude [expr {[lindex $present 0] in {grew dropped rising} ? [list -magnitude $increase] : {}}]
+            finding $severity $code "[label::hop $port]: $details" -ports [list $port $peer] {*}$magnitude -summary \
                 "the cable [label::cable [dict create from $port to $peer]] $phrase ($details at [label::port $port])"
         }
     }

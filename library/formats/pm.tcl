@@ -8,6 +8,8 @@ namespace eval ::ibscope::formats::pm {
     # Returns the file's lines. Ports whose counters were not read are left out.
     proc lines {fab ports} {
         set rule [string repeat - 80]
+        # Most counters are zero, and a fabric has very many.
+        set layouts [concat {*}[lmap {name classic step} [counters::classic] {list $name "$classic = 0x" "$classic = 0x0"}]]
         set lines {}
         foreach port $ports {
             try {
@@ -16,9 +18,10 @@ namespace eval ::ibscope::formats::pm {
                 continue
             }
             lappend lines $rule [text::printable [label::classic $port]] $rule
-            foreach {name classic step} [counters::classic] {
+            foreach {name start zero} $layouts {
                 if {[dict exists $values $name]} {
-                    lappend lines [format "%s = 0x%llx" $classic [dict get $values $name]]
+                    set value [dict get $values $name]
+                    lappend lines [expr {$value ? "$start[format %lx $value]" : $zero}]
                 }
             }
         }

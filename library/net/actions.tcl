@@ -12,12 +12,19 @@ namespace eval ::ibscope::net::actions {
     variable causes {link-dead link-lossy}
     variable symptoms {counter-growth counters-unreadable counter-saturated counter-limit unread-node vl15-dropped}
 
+    # What follows, anywhere in the fabric, from a finding of another kind.
+    variable consequences {
+        no-master   {no-lid link-inactive end-left-out output-incomplete}
+        silent-node {unexplored}
+        unread-node {no-table output-incomplete}
+    }
+
     # Returns the actions for the warnings and errors, the worst first. Each has a severity, the
     # advice, where, the codes of its findings, the number of places, and their ports.
     proc plan {fab findings} {
         variable apart
         set actions {}
-        dict for {advice places} [ByAdvice $fab [WithoutSymptoms $findings]] {
+        dict for {advice places} [ByAdvice $fab [WithoutSymptoms [WithoutConsequences $findings]]] {
             set places [dict values $places]
             foreach group [expr {[llength $places] > $apart ? [list $places] : [lmap place $places {list $place}]}] {
                 set action [Action $fab $advice $group]
@@ -25,6 +32,19 @@ namespace eval ::ibscope::net::actions {
             }
         }
         lmap {action rank} [lsort -stride 2 -index 1 -integer -decreasing $actions] {set action}
+    }
+
+    # A cause that a site has made less than an error stands for nothing else.
+    proc WithoutConsequences {findings} {
+        variable consequences
+        set following {}
+        foreach finding $findings {
+            if {[dict get $finding severity] eq "error" && [dict exists $consequences [dict get $finding code]]} {
+                dict set following [dict get $finding code] [dict get $consequences [dict get $finding code]]
+            }
+        }
+        set codes [concat {*}[dict values $following]]
+        lmap finding $findings {expr {[dict get $finding code] in $codes ? [continue] : $finding}}
     }
 
     # Returns the findings that call for action, those that name a bad cable first.

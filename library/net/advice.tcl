@@ -5,7 +5,7 @@ namespace eval ::ibscope::net::advice {
     variable table {
         "reseat the cable, and replace it if it still loses packets" link-lossy
         "check that the far end runs, then reseat or replace the cable" link-dead
-        "check that the node behind the port runs and has its driver loaded, and that the M_Key is right" silent-node
+        "check that the node behind the port runs, with its driver and the right M_Key; if so, reseat or replace the cable" silent-node
         "check the node's management agent, and restart the node if that hangs" unread-node
         "reseat the cable, and replace it if the errors go on" counter-growth
         "clear the counters with perfquery -R, and see if they grow again" {counter-saturated counter-limit}

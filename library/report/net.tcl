@@ -60,7 +60,7 @@ namespace eval ::ibscope::report::net {
         if {[llength $actions]} {
             set first [lindex $actions 0]
             set where [expr {[dict get $first places] > 1 ? "[dict get $first places] places" : [dict get $first where]}]
-            set isSick [expr {[dict get $first severity] eq "error" || [Tally [dict get $document known] error] ne ""}]
+            set isSick [expr {[Tally [concat [diagnosis::findings] [dict get $document known]] error] ne ""}]
             return "[expr {$isSick ? "UNHEALTHY" : "usable"}]: [Tally [diagnosis::findings] {error warning}]\
                 among $size. First: $where ([join [dict get $first codes] {, }])"
         } elseif {[Tally [dict get $document known] {error warning}] ne ""} {
