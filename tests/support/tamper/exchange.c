@@ -10,6 +10,7 @@
 #include "tamper.h"
 
 enum { HEADER_SIZE = 24, US_PER_MS = 1000, US_PER_S = 1000000, IBSIM_PATIENCE_US = 2 * US_PER_S };
+enum { DRAIN_MS = 500 };
 
 typedef struct IbsExchange {
     struct IbsExchange *next;
@@ -26,6 +27,7 @@ typedef struct IbsExchange {
 static struct {
     IbsExchange *exchanges;
     uint32_t last_serial;
+    int64_t unheard; /* requests that ibsim has not come back on */
     bool is_interrupted;
     int agents[UINT8_MAX + 1]; /* at ibsim, by class; 1 more than the id */
     int (*send)(int, int, void *, int, int, int);
@@ -106,24 +108,6 @@ static void reply(IbsExchange *exchange)
 
 /* ---- ibsim. ---- */
 
-static void ask_ibsim(IbsExchange *exchange)
-{
-    struct umad_hdr *header = umad_get_mad(exchange->packet);
-    int *agent = &wire.agents[header->mgmt_class];
-    if (*agent == 0) {
-        tamper_find((void *)&wire.send, "umad_send");
-        tamper_find((void *)&wire.recv, "umad_recv");
-        tamper_find((void *)&wire.enrol, "umad_register");
-        *agent =
-            wire.enrol(tamper_simulator(), header->mgmt_class, header->class_version, 0, NULL) + 1;
-    }
-    exchange->serial = ++wire.last_serial;
-    exchange->is_at_ibsim = true;
-    header->tid = htobe64(exchange->serial);
-    tamper_require(wire.send(tamper_simulator(), *agent - 1, exchange->packet, MAD_SIZE, 1, 0) == 0,
-                   "ibsim");
-}
-
 /* False if it says nothing within the time. */
 static bool hear_ibsim(int wait_ms)
 {
@@ -131,6 +115,7 @@ static bool hear_ibsim(int wait_ms)
     int length = MAD_SIZE;
     if (wire.recv(tamper_simulator(), packet, &length, wait_ms) < 0)
         return false;
+    wire.unheard--;
     const uint32_t serial = (uint32_t)be64toh(((struct umad_hdr *)umad_get_mad(packet))->tid);
     IbsExchange *exchange = wire.exchanges;
     while (exchange && !(exchange->is_at_ibsim && exchange->serial == serial))
@@ -143,6 +128,35 @@ static bool hear_ibsim(int wait_ms)
         reply(exchange);
     }
     return true;
+}
+
+/* libumad2sim hangs if the program ends with MADs on their way. */
+static void drain(void)
+{
+    while (wire.unheard > 0 && hear_ibsim(DRAIN_MS))
+        continue;
+}
+
+static void ask_ibsim(IbsExchange *exchange)
+{
+    struct umad_hdr *header = umad_get_mad(exchange->packet);
+    int *agent = &wire.agents[header->mgmt_class];
+    if (!wire.send) {
+        tamper_find((void *)&wire.send, "umad_send");
+        tamper_find((void *)&wire.recv, "umad_recv");
+        tamper_find((void *)&wire.enrol, "umad_register");
+        tamper_require(atexit(drain) == 0, "atexit");
+    }
+    if (*agent == 0) {
+        *agent =
+            wire.enrol(tamper_simulator(), header->mgmt_class, header->class_version, 0, NULL) + 1;
+    }
+    exchange->serial = ++wire.last_serial;
+    exchange->is_at_ibsim = true;
+    wire.unheard++;
+    header->tid = htobe64(exchange->serial);
+    tamper_require(wire.send(tamper_simulator(), *agent - 1, exchange->packet, MAD_SIZE, 1, 0) == 0,
+                   "ibsim");
 }
 
 /* ---- The interface. ---- */
