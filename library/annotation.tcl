@@ -147,6 +147,8 @@ namespace eval ::ibscope::annotation {
         try {
             dict for {name value} $variables {set ::$name $value}
             uplevel #0 [dict get $handler body]
+        } trap {TCL CANCEL} {message details} {
+            return -options $details $message
         } on error {message details} {
             findings::blame warning handler-failed "The handler for \"$what\"" \
                 [script::where [dict get $handler origin] $details] $message

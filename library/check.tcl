@@ -131,6 +131,8 @@ namespace eval ::ibscope::check {
             return [NotChecked $name $reason]
         } trap {IBSCOPE MAD} {reason} {
             findings::raise error unreadable "Check \"$name\" could not finish: $reason"
+        } trap {TCL CANCEL} {message details} {
+            return -options $details $message
         } on error {message details} {
             set code [dict get $details -errorcode]
             if {[lrange $code 0 2] eq {TCL LOOKUP DICT} && [lindex $code 3] in $facts} {

@@ -165,8 +165,7 @@ namespace eval ::ibscope::cli {
         fconfigure stdout -encoding utf-8
         fconfigure stderr -encoding utf-8
         try {
-            set status [{*}$script]
-            flush stdout
+            set status [Printing $script]
         } on error {message details} {
             set code [dict get $details -errorcode]
             set status [ExitCode [dict get $command -exit-codes] $code]
@@ -175,6 +174,20 @@ namespace eval ::ibscope::cli {
             Trace write script 2 8 $name "$code: $message"
         }
         exit [stopTraces $name $status]
+    }
+
+    # Output that cannot be written is no internal error.
+    proc Printing {script} {
+        try {
+            set status [{*}$script]
+            flush stdout
+            return $status
+        } trap POSIX {message details} {
+            if {![string match {error *ing "stdout":*} $message]} {
+                return -options $details $message
+            }
+            throw {IBSCOPE FILE WRITE stdout} "cannot write the output: [lindex [dict get $details -errorcode] 2]"
+        }
     }
 
     proc ExitCode {overrides errorCode} {

@@ -79,7 +79,8 @@ struct IbsEngine {
     size_t staged;
     uint64_t last_serial, finished;
     int64_t next_review_us;
-    int broken; /* the errno that ended the port's life */
+    int broken;      /* the errno that ended the port's life */
+    bool has_strays; /* replies may yet come to requests that were given up */
 };
 
 static void push(Queue *queue, Flight *flight)
@@ -145,6 +146,17 @@ static uint64_t peer_key(const IbsRequest *request)
     return key;
 }
 
+/* The errno with which a job's requests fail without being sent, or 0. */
+static int obstacle(const IbsJob *job)
+{
+    IbsInterrupt *interrupt = job->client->interrupt;
+    if (interrupt && interrupt->raised_us > interrupt->since_us) {
+        interrupt->has_cut = true;
+        return EINTR;
+    }
+    return job->is_abandoned ? ECANCELED : job->client->engine->broken;
+}
+
 /* ---- The life of a request: staged, admitted by its peer, on the wire, finished. ---- */
 
 static void admit(IbsEngine *engine, Flight *flight)
@@ -189,8 +201,8 @@ static void trace_mad(const IbsEngine *engine, const Flight *flight, const uint8
                       size_t length, bool is_sent)
 {
     if (ibs_tracing_mads(engine->tracer))
-        ibs_trace_mad(engine->tracer,
-                      &(IbsCrossing){mad, length, flight ? &flight->envelope : NULL, 0, is_sent});
+        ibs_trace_mad(engine->tracer, &(IbsCrossing){mad, length, flight ? &flight->envelope : NULL,
+                                                     engine->port.lid, is_sent});
 }
 
 static void trace_attempt(const IbsEngine *engine, const Flight *flight, const IbsReply *reply)
@@ -222,9 +234,9 @@ static void transmit(IbsEngine *engine, Flight *flight)
     const uint32_t timeout_ms = timeout_ms_for(lane, flight);
     uint8_t mad[IB_MAD_SIZE];
     ibs_request_encode(&flight->request, &client->keys, flight->transaction, mad);
-    const int cause =
-        engine->broken ? engine->broken
-                       : ibs_transport_send(engine->transport, mad, &flight->envelope, timeout_ms);
+    int cause = obstacle(flight->job);
+    if (!cause)
+        cause = ibs_transport_send(engine->transport, mad, &flight->envelope, timeout_ms);
     if (cause) {
         finish(engine, flight, &(IbsReply){.outcome = IBS_NOT_SENT, .status = (uint16_t)cause});
         return;
@@ -411,9 +423,11 @@ static int64_t review(IbsEngine *engine, Flight *flight, int64_t now, bool is_id
     Lane *lane = lane_of(engine, flight);
     const int64_t deadline = flight->sent_us + flight->timeout_us + DEADLINE_GRACE_US;
     const int64_t overdue_at = flight->sent_us + overdue_after_us(lane);
-    if (flight->resume_us > now)
+    const bool is_given_up = obstacle(flight->job);
+    if (flight->resume_us > now && !is_given_up)
         return flight->resume_us;
-    if (flight->resume_us || engine->broken) {
+    if (flight->resume_us || is_given_up) {
+        engine->has_strays |= is_given_up;
         flight->resume_us = 0;
         leave_wire(engine, flight);
         push(&lane->ready, flight);
@@ -443,12 +457,11 @@ static void review_all(IbsEngine *engine, int64_t now, bool is_idle)
     engine->next_review_us = due;
 }
 
-static void wait_once(IbsEngine *engine)
+/* Returns whether anything came. */
+static bool receive_once(IbsEngine *engine, int32_t wait_ms)
 {
-    const int64_t wait_ms = (engine->next_review_us - ibs_now_us()) / 1000 + 1;
     IbsIncoming incoming;
-    const IbsReceipt receipt = ibs_transport_receive(
-        engine->transport, (int32_t)IBS_MIN(IBS_MAX(wait_ms, 1), LONGEST_WAIT_MS), &incoming);
+    const IbsReceipt receipt = ibs_transport_receive(engine->transport, wait_ms, &incoming);
     if (receipt == IBS_BROKEN) {
         engine->broken = errno;
         IBS_TRACE(engine->tracer, IBS_TRACE_TRANSPORT, IBS_LEVEL_CRITICAL, IBS_FLAG_FAILURE,
@@ -459,6 +472,20 @@ static void wait_once(IbsEngine *engine)
         on_incoming(engine, &incoming, now);
     if (now >= engine->next_review_us || engine->broken)
         review_all(engine, now, receipt != IBS_RECEIVED);
+    return receipt == IBS_RECEIVED;
+}
+
+static void wait_once(IbsEngine *engine)
+{
+    const int64_t wait_ms = (engine->next_review_us - ibs_now_us()) / 1000 + 1;
+    receive_once(engine, (int32_t)IBS_MIN(IBS_MAX(wait_ms, 1), LONGEST_WAIT_MS));
+}
+
+/* Under the simulator, a reply that finds the port closed kills the process. */
+static void await_strays(IbsEngine *engine)
+{
+    for (size_t i = 0; engine->has_strays && i < WIRE_SLOTS; i++)
+        engine->has_strays = receive_once(engine, LONGEST_WAIT_MS);
 }
 
 /* ---- The interface. ---- */
@@ -471,12 +498,30 @@ static bool only_stragglers(const IbsEngine *engine, const IbsJob *job)
     return in_window == 0 && job->overdue > 0;
 }
 
-void ibs_engine_run(IbsJob *job, IbsUntil until)
+static IbsEngine *enlist(IbsJob *job)
 {
     IbsEngine *engine = job->client->engine;
-    const uint64_t finished_before = engine->finished;
     if (job->serial == 0)
         job->serial = ++engine->last_serial;
+    return engine;
+}
+
+IbsProgress ibs_engine_poll(IbsJob *job)
+{
+    IbsEngine *engine = enlist(job);
+    for (size_t turn = 0;; turn++) {
+        const bool is_drained = fill_windows(engine, job);
+        if (is_drained && job->outstanding == 0)
+            return IBS_FINISHED;
+        if (turn == WIRE_SLOTS || !receive_once(engine, 0))
+            return is_drained ? IBS_UNDER_WAY : IBS_HELD_UP;
+    }
+}
+
+void ibs_engine_run(IbsJob *job, IbsUntil until)
+{
+    IbsEngine *engine = enlist(job);
+    const uint64_t finished_before = engine->finished;
     for (;;) {
         const bool is_drained = fill_windows(engine, job);
         const bool may_leave_stragglers =
@@ -484,9 +529,10 @@ void ibs_engine_run(IbsJob *job, IbsUntil until)
             (until == IBS_UNTIL_PROGRESS && engine->finished != finished_before);
         if (is_drained &&
             (job->outstanding == 0 || (may_leave_stragglers && only_stragglers(engine, job))))
-            return;
+            break;
         wait_once(engine);
     }
+    await_strays(engine);
 }
 
 typedef struct {

@@ -15,6 +15,13 @@ typedef struct {
     uint64_t lost; /* attempts that had no answer */
 } IbsTraffic;
 
+/* Lets another thread make every request fail at once. */
+typedef struct {
+    _Atomic(int64_t) raised_us; /* on ibs_now_us's clock */
+    int64_t since_us;           /* an interrupt raised up to this time is over */
+    bool has_cut;               /* set by the engine */
+} IbsInterrupt;
+
 /* One attempt, for a log of MADs. */
 typedef void IbsObserver(void *context, const IbsRequest *request, const IbsReply *reply);
 
@@ -25,6 +32,7 @@ typedef struct {
     uint32_t windows[IBS_SERVICE_COUNT];
     IbsKeys keys;
     IbsTraffic traffic;
+    IbsInterrupt *interrupt; /* may be NULL */
     IbsObserver *observer;
     void *observer_context;
 } IbsClient;
@@ -36,6 +44,7 @@ typedef struct IbsJob {
     bool (*next)(struct IbsJob *job, IbsRequest *request); /* false: none for now */
     void (*done)(struct IbsJob *job, const IbsRequest *request, const IbsReply *reply);
     void *context;
+    bool is_abandoned;  /* its requests fail at once, those under way included */
     size_t outstanding; /* this and the rest are the engine's, and start as 0 */
     size_t overdue;
     uint64_t serial;
@@ -57,6 +66,15 @@ IbsClient ibs_client_defaults(IbsEngine *engine);
 
 /* Every request that `next` gives reaches `done`, whatever happens to the port. */
 void ibs_engine_run(IbsJob *job, IbsUntil until);
+
+typedef enum {
+    IBS_FINISHED,
+    IBS_UNDER_WAY,
+    IBS_HELD_UP, /* the windows are full */
+} IbsProgress;
+
+/* Does what can be done without waiting. */
+IbsProgress ibs_engine_poll(IbsJob *job);
 
 /* Sends one request and waits. On success its data is the reply's. */
 bool ibs_engine_call(IbsClient *client, IbsRequest *request, IbsError *error);

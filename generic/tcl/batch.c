@@ -71,13 +71,6 @@ bool ibs_locate(IbsSession *session, Tcl_Obj *text, IbsService service, IbsPlace
 
 /* ---- Running. ---- */
 
-typedef struct {
-    IbsOperation *operations;
-    size_t count;
-    IbsOperation *queue_head, *queue_tail; /* those with requests still to send */
-    IbsSaAddress sa;
-} Batch;
-
 enum { REQUEST_BITS = 10 }; /* a step has at most 768 requests, the blocks of a whole table */
 
 static void fail(IbsOperation *operation, const IbsError *error)
@@ -92,7 +85,7 @@ static void fail(IbsOperation *operation, const IbsError *error)
                  ibs_text_obj(operation->session->state, error->message, strlen(error->message)));
 }
 
-static void advance(Batch *batch, IbsOperation *operation)
+static void advance(IbsBatch *batch, IbsOperation *operation)
 {
     IbsError error;
     while (!operation->result && operation->answered == operation->request_count) {
@@ -108,11 +101,11 @@ static void advance(Batch *batch, IbsOperation *operation)
 
 static bool next_request(IbsJob *job, IbsRequest *request)
 {
-    Batch *batch = job->context;
+    IbsBatch *batch = job->context;
     while (batch->queue_head && batch->queue_head->result)
         batch->queue_head = batch->queue_head->next_in_queue;
     IbsOperation *operation = batch->queue_head;
-    if (!operation)
+    if (!operation || job->is_abandoned)
         return false;
     *request = operation->requests[operation->sent];
     request->tag = (size_t)(operation - batch->operations) << REQUEST_BITS | operation->sent;
@@ -123,7 +116,7 @@ static bool next_request(IbsJob *job, IbsRequest *request)
 
 static void request_done(IbsJob *job, const IbsRequest *request, const IbsReply *reply)
 {
-    Batch *batch = job->context;
+    IbsBatch *batch = job->context;
     IbsOperation *operation = &batch->operations[request->tag >> REQUEST_BITS];
     IbsError error;
     if (reply->outcome != IBS_ANSWERED && !ibs_request_fail(request, reply, &error))
@@ -141,7 +134,7 @@ static void request_done(IbsJob *job, const IbsRequest *request, const IbsReply 
         advance(batch, operation);
 }
 
-static bool aim(Batch *batch, IbsOperation *operation, IbsError *error)
+static bool aim(IbsBatch *batch, IbsOperation *operation, IbsError *error)
 {
     IbsSession *session = operation->session;
     IbsPlace place = {.port = IBS_ANY_PORT};
@@ -162,69 +155,94 @@ static bool aim(Batch *batch, IbsOperation *operation, IbsError *error)
 }
 
 /* Reads go together, and so do resets. A read-modify-write goes alone: two of them in flight
- * on one attribute would undo each other. */
-static void run(IbsSession *session, Batch *batch)
+ * on one attribute would undo each other. False if no operation is left to start. */
+static bool start_group(IbsBatch *batch)
 {
-    IbsJob job = {
-        .client = &session->client, .next = next_request, .done = request_done, .context = batch};
-    session->is_directory_fresh = false;
-    for (size_t i = 0; i < batch->count; i++) {
-        IbsOperation *operation = &batch->operations[i];
+    if (batch->started == batch->count)
+        return false;
+    if (batch->started == 0) {
+        batch->job = (IbsJob){.client = &batch->session->client,
+                              .next = next_request,
+                              .done = request_done,
+                              .context = batch};
+        batch->session->is_directory_fresh = false;
+    }
+    IbsOperation *operation;
+    do {
         IbsError error;
+        operation = &batch->operations[batch->started++];
         if (aim(batch, operation, &error))
             advance(batch, operation);
         else
             fail(operation, &error);
-        if (i + 1 == batch->count || operation->effect == IBS_REWRITES ||
-            operation[1].effect != operation->effect)
-            ibs_engine_run(&job, IBS_UNTIL_DONE);
-    }
+    } while (batch->started < batch->count && operation->effect != IBS_REWRITES &&
+             operation[1].effect == operation->effect);
+    return true;
 }
 
-static void release(IbsOperation *operation)
+void ibs_batch_run(IbsBatch *batch)
 {
-    free(operation->requests);
-    if (operation->result)
-        Tcl_DecrRefCount(operation->result);
-    if (operation->error_code)
-        Tcl_DecrRefCount(operation->error_code);
+    do {
+        if (batch->started)
+            ibs_engine_run(&batch->job, IBS_UNTIL_DONE);
+    } while (start_group(batch));
 }
 
-/* ---- The methods. ---- */
-
-static const struct {
-    const char *name;
-    IbsParser *parse;
-} services[] = {{"smp", ibs_parse_smp},
-                {"pma", ibs_parse_pma},
-                {"sa", ibs_parse_sa},
-                {"lft", ibs_parse_lft},
-                {0}};
-
-static bool parse(IbsSession *session, IbsOperation *operation, const IbsArgs *words,
-                  IbsError *error)
+IbsProgress ibs_batch_poll(IbsBatch *batch)
 {
+    IbsProgress progress;
+    do
+        progress = batch->started ? ibs_engine_poll(&batch->job) : IBS_FINISHED;
+    while (progress == IBS_FINISHED && start_group(batch));
+    return progress;
+}
+
+/* ---- A batch's life. ---- */
+
+bool ibs_batch_init(IbsBatch *batch, IbsSession *session, size_t capacity, IbsError *error)
+{
+    *batch = (IbsBatch){.session = session,
+                        .operations = calloc(capacity + 1, sizeof *batch->operations)};
+    return batch->operations || ibs_fail_memory(error);
+}
+
+static void hold(Tcl_Obj *object)
+{
+    if (object)
+        Tcl_IncrRefCount(object);
+}
+
+static void let_go(Tcl_Obj *object)
+{
+    if (object)
+        Tcl_DecrRefCount(object);
+}
+
+bool ibs_batch_add(IbsBatch *batch, const IbsArgs *words, IbsError *error)
+{
+    static const struct {
+        const char *name;
+        IbsParser *parse;
+    } services[] = {{"smp", ibs_parse_smp},
+                    {"pma", ibs_parse_pma},
+                    {"sa", ibs_parse_sa},
+                    {"lft", ibs_parse_lft},
+                    {0}};
     size_t service;
-    *operation = (IbsOperation){.session = session};
+    IbsOperation *operation = &batch->operations[batch->count];
+    *operation = (IbsOperation){.session = batch->session};
     if (words->count == 0)
         return ibs_fail(error, "ARGUMENT", "a request is empty");
     const IbsArgs rest = ibs_args_from(words, 1);
-    return ibs_get_choice(words->words[0], "request", services, sizeof services[0], &service,
-                          error) &&
-           services[service].parse(operation, &rest, error);
-}
-
-static Tcl_Obj *run_one(void *self, const IbsArgs *args, IbsError *error)
-{
-    const IbsArgs with_name = ibs_args_from(args, -1);
-    IbsOperation operation;
-    if (!parse(self, &operation, &with_name, error))
-        return NULL;
-    operation.lone_error = error;
-    run(self, &(Batch){.operations = &operation, .count = 1});
-    Tcl_Obj *result = operation.error_code ? NULL : Tcl_DuplicateObj(operation.result);
-    release(&operation);
-    return result;
+    if (!ibs_get_choice(words->words[0], "request", services, sizeof services[0], &service,
+                        error) ||
+        !services[service].parse(operation, &rest, error))
+        return false;
+    hold(operation->address);
+    hold(operation->values);
+    batch->writes |= operation->effect != IBS_READS;
+    batch->count++;
+    return true;
 }
 
 static Tcl_Obj *outcome_obj(IbsState *state, const IbsOperation *operation)
@@ -237,39 +255,23 @@ static Tcl_Obj *outcome_obj(IbsState *state, const IbsOperation *operation)
     return dict;
 }
 
-static Tcl_Obj *run_many(void *self, const IbsArgs *args, IbsError *error)
+Tcl_Obj *ibs_batch_outcomes(const IbsBatch *batch)
 {
-    IbsArgs requests;
-    if (!ibs_get_list(args->state, args->words[0], &requests, error))
-        return NULL;
-    Batch batch = {.count = (size_t)requests.count};
-    batch.operations = calloc(batch.count + 1, sizeof *batch.operations);
-    if (!batch.operations) {
-        ibs_fail_memory(error);
-        return NULL;
-    }
-    bool is_valid = true;
-    /* A malformed request stops the whole batch before anything is written. */
-    for (size_t i = 0; is_valid && i < batch.count; i++) {
-        IbsArgs words;
-        is_valid = ibs_get_list(args->state, requests.words[i], &words, error) &&
-                   parse(self, &batch.operations[i], &words, error);
-        if (!is_valid)
-            ibs_error_append(error, " (in request %zu of the batch)", i);
-    }
-    Tcl_Obj *outcomes = is_valid ? Tcl_NewListObj(0, NULL) : NULL;
-    if (is_valid)
-        run(self, &batch);
-    for (size_t i = 0; is_valid && i < batch.count; i++) {
-        ibs_append(outcomes, outcome_obj(args->state, &batch.operations[i]));
-        release(&batch.operations[i]);
-    }
-    free(batch.operations);
+    Tcl_Obj *outcomes = Tcl_NewListObj(0, NULL);
+    for (size_t i = 0; i < batch->count; i++)
+        ibs_append(outcomes, outcome_obj(batch->session->state, &batch->operations[i]));
     return outcomes;
 }
 
-const IbsCommandMethod ibs_request_methods[] = {
-    {"batch", run_many, 1, 1, "requests"},  {"lft", run_one, 0, IBS_ANY_COUNT, ""},
-    {"pma", run_one, 0, IBS_ANY_COUNT, ""}, {"sa", run_one, 0, IBS_ANY_COUNT, ""},
-    {"smp", run_one, 0, IBS_ANY_COUNT, ""}, {0},
-};
+void ibs_batch_free(IbsBatch *batch)
+{
+    for (size_t i = 0; i < batch->count; i++) {
+        IbsOperation *operation = &batch->operations[i];
+        free(operation->requests);
+        let_go(operation->address);
+        let_go(operation->values);
+        let_go(operation->result);
+        let_go(operation->error_code);
+    }
+    free(batch->operations);
+}

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "mad/util.h"
+#include "tcl/interrupt.h"
 
 static void release_literal(void *literal)
 {
@@ -75,10 +76,18 @@ int ibs_dispatch(IbsState *state, const IbsCommandMethod *const *tables, void *s
     IbsError error;
     const IbsArgs args = {state, objc - 1, objv + 1};
     Tcl_Obj *result = NULL;
+    ibs_interruptible_begin(state);
     if (state->is_tracing)
         ibs_fail(&error, "ARGUMENT", "ibscope cannot be called while a trace is printing");
     else
         result = ibs_run_method(tables, self, &args, &error);
+    if (ibs_interruptible_end(state)) {
+        /* As Tcl words it when the interrupt falls between our commands. */
+        ibs_discard(result);
+        Tcl_SetObjResult(state->interp, Tcl_NewStringObj("eval canceled", -1));
+        Tcl_SetErrorCode(state->interp, "TCL", "CANCEL", "ICANCEL", "eval canceled", (char *)NULL);
+        return TCL_ERROR;
+    }
     if (result) {
         Tcl_SetObjResult(state->interp, result);
         return TCL_OK;

@@ -4,6 +4,7 @@
 
 #include <tcl.h>
 
+#include "mad/engine.h"
 #include "mad/error.h"
 #include "mad/map.h"
 #include "mad/trace.h"
@@ -20,6 +21,7 @@ typedef struct {
     IbsMap literals;
     IbsSharedEngine *engines;
     uint32_t last_handle;
+    IbsInterrupt interrupt;
     IbsTracer tracer;
     bool is_tracing; /* Tcl is showing an event, in the middle of some command of ours */
 } IbsState;

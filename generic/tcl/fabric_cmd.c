@@ -131,8 +131,15 @@ static int fabric_object(ClientData self, Tcl_Interp *interp, int objc, Tcl_Obj 
         ibs_route_methods,    ibs_write_methods,  object_methods,      NULL};
     IbsFabricObject *fabric = self;
     fabric->references++;
-    const int status =
-        after_method(fabric, interp, ibs_dispatch(fabric->state, tables, self, objc, objv));
+    const bool was_discovered = fabric->model->is_discovered;
+    int status = ibs_dispatch(fabric->state, tables, self, objc, objv);
+    if (fabric->state->interrupt.has_cut) {
+        /* What an interrupt kept from being asked is no failure of the fabric's. */
+        ibs_forget_failures(fabric->model);
+        fabric->model->is_discovered = was_discovered;
+    } else {
+        status = after_method(fabric, interp, status);
+    }
     release(fabric);
     return status;
 }

@@ -2,6 +2,7 @@
 #include "tcl/codec_cmd.h"
 #include "tcl/detail_cmd.h"
 #include "tcl/fabric_cmd.h"
+#include "tcl/interrupt.h"
 #include "tcl/process_cmd.h"
 #include "tcl/session_cmd.h"
 #include "tcl/signal_cmd.h"
@@ -19,6 +20,7 @@ int Ibscope_Init(Tcl_Interp *interp)
     Tcl_CreateObjCommand(interp, "::ibscope::tally", ibs_tally_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::Fabric", ibs_fabric_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::Trace", ibs_trace_command, state, NULL);
+    ibs_interrupt_init(state);
     if (ibs_process_init(interp) != TCL_OK || ibs_signal_init(interp) != TCL_OK)
         return TCL_ERROR;
     return Tcl_PkgProvide(interp, "ibscope", PACKAGE_VERSION);

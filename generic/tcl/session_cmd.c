@@ -4,7 +4,8 @@
 
 #include "fabric/names.h"
 #include "mad/util.h"
-#include "tcl/batch.h"
+#include "tcl/pending.h"
+#include "tcl/request_cmd.h"
 
 /* Sessions on one port share its engine: the simulator mixes up the replies of two. */
 struct IbsSharedEngine {
@@ -331,6 +332,7 @@ static void session_deleted(ClientData self)
 {
     IbsSession *session = self;
     session->handle = NULL;
+    ibs_pending_drop(session);
     ibs_session_release(session);
 }
 
@@ -350,6 +352,7 @@ static Tcl_Obj *session_open(void *self, const IbsArgs *args, IbsError *error)
     IbsSession *session = (IbsSession *)Tcl_Alloc(sizeof *session);
     *session =
         (IbsSession){.state = args->state, .references = 1, .client = ibs_client_defaults(NULL)};
+    session->client.interrupt = &args->state->interrupt;
     replace(&session->names, Tcl_NewObj());
     replace(&session->losses, Tcl_NewDictObj());
     session->client.observer = observe;

@@ -5,6 +5,8 @@
 #include "fabric/model.h"
 #include "tcl/binding.h"
 
+typedef struct IbsPending IbsPending;
+
 /* Lives until its command and every fabric on it are gone. */
 typedef struct {
     IbsState *state;
@@ -16,6 +18,7 @@ typedef struct {
     Tcl_Obj *names;          /* the node-name map */
     Tcl_Obj *log;            /* NULL unless MADs are being logged */
     Tcl_Obj *losses;         /* its keys are the directed routes that have lost a request */
+    IbsPending *pending;     /* its requests with -command; NULL before the first */
 } IbsSession;
 
 Tcl_ObjCmdProc ibs_session_command;

@@ -3,6 +3,7 @@
  * busy machine does not turn its replies into timeouts.
  */
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -175,6 +176,8 @@ bool tamper_is_in_flight(const IbsSender *sender, const struct umad_hdr *header)
 void tamper_launch(const IbsSender *sender, const IbsPlug *plug, IbsChoice choice, void *umad)
 {
     wire.is_interrupted |= tamper_value(choice, KEY_interrupt) != NULL;
+    if (tamper_value(choice, KEY_sigint))
+        (void)raise(SIGINT);
     /* Without a timeout, the kernel waits for no reply and throws it away. */
     if (tamper_value(choice, KEY_swallow) || sender->timeout_ms == 0)
         return;

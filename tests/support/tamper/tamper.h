@@ -37,6 +37,7 @@
  *   delay=US  jitter=US             holds the reply; for a random time up to US, which reorders
  *   duplicate  late                 passes the reply up twice; or after a timeout, reported at once
  *   interrupt                       the next wait ends with EINTR
+ *   sigint                          Ctrl-C is pressed as it is sent
  *   errno=N  unplug=N               the send fails; or every later receive does
  *   log=FILE                        appends the request as a Tcl dict: lid qp sl qkey pkey_index
  *                                   ca port mad (in hex)
@@ -68,7 +69,7 @@ enum { AT_HOPS = 7, AT_EXITS = 129, ANY_QP = -1 };
     X(class) X(attr) X(method) X(mod) X(lid) X(qp) X(port) X(route) X(chance) X(skip) X(times) \
     X(patch) X(or) X(answer) X(stride) X(repeat) X(status) X(mkey) X(sl) X(queue) \
     X(drop) X(timed) X(lose) X(swallow) X(delay) X(jitter) X(duplicate) X(late) X(interrupt) \
-    X(errno) X(unplug) X(log) X(seed) X(open) X(nodevices) \
+    X(sigint) X(errno) X(unplug) X(log) X(seed) X(open) X(nodevices) \
     X(device) X(number) X(state) X(guid) X(caps) X(layer) X(pkeys) X(only)
 #define AS_KEY(name) KEY_##name,
 typedef enum { TAMPER_KEYS(AS_KEY) KEY_COUNT } IbsKey;
