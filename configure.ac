@@ -28,6 +28,7 @@ AC_MSG_RESULT([$with_tcl/tclConfig.sh])
 AS_IF([test "$TCL_VERSION" != 8.6],
     [AC_MSG_ERROR([$with_tcl/tclConfig.sh describes Tcl $TCL_VERSION, not 8.6: use --with-tcl])])
 AC_SUBST([TCL_INCLUDE_SPEC])
+AC_SUBST([TCL_LIB_SPEC])
 AC_SUBST([TCL_STUB_LIB_SPEC])
 AC_SUBST([TCL_SEARCH_PATH], [$(echo 'puts [[join $tcl_pkgPath]]' | "$TCLSH")])
 

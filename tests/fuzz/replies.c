@@ -1,0 +1,117 @@
+/* Reply decoding: a traced discovery, every table and two sweeps, answered by support/agent.c. */
+#include <string.h>
+
+#include "fabric/admin.h"
+#include "fabric/counters.h"
+#include "fabric/discover.h"
+#include "fabric/path_sls.h"
+#include "fabric/wishes.h"
+#include "mad/util.h"
+#include "support/agent.h"
+#include "support/fuzz.h"
+
+enum { MOST_PORTS = 64 };
+
+static const uint64_t secret = UINT64_C(0x9a3c51e7d2b4f068);
+
+static void check_blanked(const uint8_t *bytes, size_t length)
+{
+    uint8_t key[sizeof secret];
+    ibs_put_be(key, sizeof key, secret);
+    REQUIRE(length == 0 || !memmem(bytes, length, key, sizeof key));
+}
+
+static int take_event(IbsSink *sink, const IbsEvent *event, uint64_t sequence)
+{
+    (void)sink, (void)sequence;
+    REQUIRE(*event->text && event->data_size <= IBS_EVENT_DATA_SIZE);
+    return 0;
+}
+
+/* A reply may be made to pass for another class, and then has no key where the request had one. */
+static int take_packet(IbsSink *sink, const IbsPacket *packet)
+{
+    (void)sink;
+    const uint32_t mgmt_class = ibs_get32(packet->mad, IB_MAD_MGMTCLASS_F);
+    if (mgmt_class == IB_SMI_CLASS || mgmt_class == IB_SMI_DIRECT_CLASS)
+        check_blanked(packet->mad, IB_MAD_SIZE);
+    return 0;
+}
+
+static void decode_fields(const IbsAttribute *attribute, const uint8_t *bytes)
+{
+    uint8_t *data = memcpy(malloc(attribute->size), bytes, attribute->size);
+    IbsField field;
+    for (size_t i = 0; ibs_field_at(attribute, i, &field); i++) {
+        const uint32_t bits = ibs_field_bits(&field);
+        const uint32_t last = field.count ? field.count - 1U : 0;
+        REQUIRE(bits > 64 || ibs_field_get(&field, data, last) <= ibs_all_ones(bits));
+    }
+    free(data);
+}
+
+static void observe(void *context, const IbsRequest *request, const IbsReply *reply)
+{
+    (void)context;
+    if (reply->outcome != IBS_ANSWERED)
+        return;
+    decode_fields(request->attribute, request->data);
+    for (size_t i = 0; i < reply->record_count; i++)
+        decode_fields(request->attribute, reply->records + i * reply->record_stride);
+}
+
+static void read_everything(IbsFabric *fabric)
+{
+    static IbsWisher *const wishers[] = {ibs_wish_lid_owner, ibs_wish_lft,          ibs_wish_mft,
+                                         ibs_wish_pkeys,     ibs_wish_sl2vl,        ibs_wish_vlarb,
+                                         ibs_wish_sm_info,   ibs_wish_port_counters};
+    IbsPort *ports[MOST_PORTS];
+    size_t count = 0;
+    for (IbsPort *port = NULL; count < MOST_PORTS && (port = ibs_next_port(fabric, port));) {
+        if (port->peer)
+            ports[count++] = port;
+    }
+    ibs_sweep(fabric, ports, count);
+    ibs_sweep(fabric, ports, count);
+    for (size_t i = 0; i < count; i++) {
+        REQUIRE(ibs_sweep_outcome(ports[i]) != IBS_PENDING);
+        for (uint32_t counter = 0; counter < IBS_COUNTER_COUNT; counter++)
+            REQUIRE(ibs_growth(ports[i], counter).delta <= ibs_growth(ports[i], counter).value);
+    }
+    for (size_t i = 0; i < IBS_COUNT(wishers); i++)
+        ibs_fulfil(fabric, wishers[i], ports, count);
+    IbsError error;
+    (void)ibs_groups(fabric, &error);
+    (void)ibs_path_records(fabric, 1, 2, &error);
+    ibs_fetch_path_sls(fabric, ports, IBS_MIN(count, 1U));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    IbsTracer tracer = {0};
+    IbsSink events = {.event = take_event};
+    IbsSink packets = {.packet = take_packet};
+    ibs_trace_start(&tracer, &tracer.traces[0], &packets);
+    ibs_trace_start(&tracer, &tracer.traces[1], &events);
+    /* Wording every event and decoding every field are slow, so only some inputs get them. */
+    const bool is_thorough = size % 4 == 2;
+    for (IbsProvider provider = 0; is_thorough && provider < IBS_PROVIDER_COUNT; provider++)
+        ibs_trace_enable(&tracer, &tracer.traces[1], provider, IBS_LEVEL_VERBOSE, UINT32_MAX);
+
+    agent_start(data, size);
+    IbsError error;
+    IbsEngine *engine = ibs_engine_open(&(IbsLocalPort){.number = 1}, &tracer, &error);
+    REQUIRE(engine);
+    IbsClient client = ibs_client_defaults(engine);
+    client.keys.m_key = secret;
+    client.observer = is_thorough ? observe : NULL;
+    IbsFabric *fabric = ibs_fabric_new(&client);
+    if (ibs_discover(fabric, &error)) {
+        read_everything(fabric);
+        fuzz_exercise(fabric);
+    }
+    ibs_fabric_free(fabric);
+    ibs_engine_close(engine);
+    agent_stop();
+    return 0;
+}
