@@ -186,7 +186,7 @@ namespace eval ::ibscope::cli {
             if {![string match {error *ing "stdout":*} $message]} {
                 return -options $details $message
             }
-            throw {IBSCOPE FILE WRITE stdout} "cannot write the output: [lindex [dict get $details -errorcode] 2]"
+            throw {IBSCOPE FILE WRITE stdout} "cannot write stdout: [lindex [dict get $details -errorcode] 2]"
         }
     }
 
