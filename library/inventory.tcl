@@ -76,12 +76,20 @@ namespace eval ::ibscope::inventory {
         }
     }
 
+    # Returns the sentence that marks a fabric which is not complete.
+    proc partialNotice {fab} {
+        set summary [$fab discover]
+        set hasGaps [expr {[llength [dict get $summary silent]] || [llength [dict get $summary unread]]}]
+        set cause [expr {$hasGaps ? "discovery did not get every answer" : "the input is not whole"}]
+        return "PARTIAL: $cause, so nodes and links may be missing."
+    }
+
     # Returns comment lines, each after MARK, that tell what a partial fabric lacks; else none.
     # generic/fabric/caveats.c reads them back.
     proc caveats {fab mark} {
         set summary [$fab discover]
         if {[dict get $summary complete]} return
-        set lines [list "$mark PARTIAL: discovery did not get every answer, so nodes and links may be missing."]
+        set lines [list "$mark [partialNotice $fab]"]
         foreach {key words} {silent "unknown neighbour" unread "unread attributes"} {
             foreach failure [dict get $summary $key] {
                 set port [dict get $failure port]

@@ -21,9 +21,12 @@ const char *ibs_next_record(IbsReader *reader)
 
 bool ibs_fail_line(IbsReader *reader, const char *expected, const char *line)
 {
-    return ibs_lines_fail(&reader->lines, "%sexpected %s, not \"%.60s%s\"",
+    const char *hint = strstr(line, IBS_NO_BREAK_SPACE)
+                           ? "; it holds no-break spaces, which must be plain ones"
+                           : "";
+    return ibs_lines_fail(&reader->lines, "%sexpected %s, not \"%.60s%s\"%s",
                           reader->lines.is_unended ? "the file is cut off: " : "", expected, line,
-                          strlen(line) > 60 ? "..." : "");
+                          strlen(line) > 60 ? "..." : "", hint);
 }
 
 void ibs_warn(IbsReader *reader, const char *code, const IbsPort *port, const char *format, ...)

@@ -55,8 +55,11 @@ void ibs_caveats_apply(const IbsCaveats *caveats, IbsReader *reader)
 
 bool ibs_has_unplaced_gaps(const IbsFabric *fabric)
 {
+    static const char *const codes[] = {unplaced_code, "input-one-ended", "input-links-missing",
+                                        NULL};
     for (size_t i = 0; i < fabric->warning_count; i++) {
-        if (strcmp(fabric->warnings[i].code, unplaced_code) == 0)
+        const char *code = fabric->warnings[i].code;
+        if (ibs_word_index(codes, code, strlen(code)) >= 0)
             return true;
     }
     return false;

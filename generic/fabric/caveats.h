@@ -24,7 +24,7 @@ void ibs_caveats_note(IbsCaveats *caveats, const char *line);
 /* Puts the gaps back on their ports, once the file is read. What fits no port is a warning. */
 void ibs_caveats_apply(const IbsCaveats *caveats, IbsReader *reader);
 
-/* Whether a file was partial in a way that no port shows. */
+/* Whether a file was partial, or has lost links, in a way that no port shows. */
 bool ibs_has_unplaced_gaps(const IbsFabric *fabric);
 
 #endif

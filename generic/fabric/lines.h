@@ -10,6 +10,9 @@
 
 enum { IBS_MAX_LINE = 65536 };
 
+/* What a web page or a mail program may make of a blank. */
+#define IBS_NO_BREAK_SPACE "\xc2\xa0"
+
 typedef struct {
     const char *name; /* for messages */
     IbsError *error;

@@ -46,12 +46,30 @@ static const IbsFileFormat *format_of(const char *line)
     return NULL;
 }
 
+/* A first record with no-break spaces must reach its reader, and not be dropped as a title. */
+static const IbsFileFormat *format_with_plain_blanks(const char *line)
+{
+    char *plain = strstr(line, IBS_NO_BREAK_SPACE) ? strdup(line) : NULL;
+    if (!plain)
+        return format_of(line);
+    char *to = plain;
+    for (const char *from = line; *from; from++) {
+        const bool is_blank = strncmp(from, IBS_NO_BREAK_SPACE, 2) == 0;
+        from += is_blank;
+        *to++ = *(is_blank ? " " : from);
+    }
+    *to = '\0';
+    const IbsFileFormat *format = format_of(plain + strspn(plain, " \t"));
+    free(plain);
+    return format;
+}
+
 /* Passes over whatever stands above the first record, such as a title, and returns its format. */
 static const IbsFileFormat *find_first_record(IbsLines *lines, IbsCaveats *caveats)
 {
     uint32_t strange = 0;
     for (const char *line; strange < MAX_STRANGE_LINES && (line = ibs_lines_next(lines));) {
-        const IbsFileFormat *format = format_of(line);
+        const IbsFileFormat *format = format_with_plain_blanks(line);
         if (format) {
             ibs_lines_unread(lines);
             return format;
@@ -132,7 +150,7 @@ bool ibs_read_file(IbsFabric *fabric, const IbsFileFormat *format, const char *p
     }
     free(caveats.gaps);
     if (is_read && fabric->link_count == 0 && fabric->node_count > reader.older_nodes)
-        ibs_warn(&reader, "input-incomplete", fabric->nodes[0]->ports,
+        ibs_warn(&reader, "input-links-missing", fabric->nodes[0]->ports,
                  "the file lists no link at all, so it may be cut off");
     ibs_lines_close(&reader.lines);
     return is_read && (!fabric->is_exhausted || ibs_fail_memory(error));

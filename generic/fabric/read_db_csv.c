@@ -315,7 +315,7 @@ static void warn_of_missing_links(IbsReader *reader)
 {
     for (const IbsPort *port = NULL; (port = ibs_next_port(reader->fabric, port));) {
         if (port->number && !port->peer && ibs_port_fact(port, IBS_STATE) > IBS_STATE_DOWN)
-            ibs_warn(reader, "input-incomplete", port, "it is up, but no link is listed for it");
+            ibs_warn(reader, "input-links-missing", port, "it is up, but no link is listed for it");
     }
 }
 

@@ -172,7 +172,7 @@ static void warn_of_missing_rows(const Parse *parse)
         const IbsNode *node = fabric->nodes[i];
         const Owner *owner = ibs_map_get(&parse->owners, node->ports[0].facts[IBS_PORT_GUID]);
         if (node->type == IBS_SWITCH && owner && owner->rows && owner->rows < owner->highest_port)
-            ibs_warn(parse->reader, "input-incomplete", node->ports,
+            ibs_warn(parse->reader, "input-links-missing", node->ports,
                      "some of its ports are not listed, so the file may be incomplete");
     }
 }

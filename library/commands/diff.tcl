@@ -73,7 +73,7 @@ namespace eval ::ibscope::commands::diff {
             set finding
         }]
         set otherCodes [lmap finding $others {dict get $finding code}]
-        if {"input-partial" in $otherCodes} {
+        if {[lsearch -regexp $otherCodes {^input-(partial|one-ended|links-missing)$}] >= 0} {
             lappend codes unreadable
         }
         set result [diff::verdict $codes]

@@ -22,7 +22,7 @@ namespace eval ::ibscope::report::topology {
         set census [$fab census]
         set lines [list [Counts [dict get $census counts]]]
         if {![dict get [$fab discover] complete]} {
-            lappend lines "PARTIAL: discovery did not get every answer, so nodes and links may be missing."
+            lappend lines [inventory::partialNotice $fab]
         }
         foreach paragraph [list [Rates [dict get $census rates]] [Inactive $census] [findings $findings]] {
             if {[llength $paragraph]} {
