@@ -36,6 +36,7 @@ IBSCOPE_REQUIRE([ibumad], [umad_get_ca_device_list], [infiniband/umad.h], [libib
 IBSCOPE_REQUIRE([ibmad], [mad_decode_field], [infiniband/mad.h], [libibmad-dev])
 IBSCOPE_REQUIRE([ibnetdisc], [ibnd_load_fabric], [infiniband/ibnetdisc.h], [libibnetdisc-dev])
 IBSCOPE_REQUIRE([z], [gzread], [zlib.h], [zlib1g-dev])
+IBSCOPE_REQUIRE([microhttpd], [MHD_start_daemon], [microhttpd.h], [libmicrohttpd-dev])
 
 AC_ARG_VAR([DTPLITE], [tcllib's doctools processor, which builds the man pages])
 AC_PATH_PROG([DTPLITE], [dtplite])

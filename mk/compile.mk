@@ -50,6 +50,7 @@ link_program = $(call step,LD) $(CC) $(SANITIZE) $(CFLAGS) $(LDFLAGS) -o $@ \
 link_preload = $(call step,LD) $(CC) -shared $(CFLAGS) $(LDFLAGS) -o $@ \
     $(filter %.o,$^) $($*_LIBS) -ldl
 
+httpd_LIBS = -lmicrohttpd
 ibnetdisc_LIBS = -libnetdisc
 
 $(HELPERS): $(LIBEXEC)/%: obj/generic/helper/%.o obj/libcore.a

@@ -39,9 +39,11 @@ install-index: all
 	    $(srcdir)/scripts/pointer-index.in | $(call install_output,644,$(INDEX_DIR)/pkgIndex.tcl))
 
 EXAMPLES := $(wildcard $(srcdir)/scripts/examples/*.tcl)
+MONITORING := $(wildcard $(srcdir)/scripts/monitoring/*)
 
 install-examples:
 	$(if $(EXAMPLES),install -D -m 644 -t '$(DESTDIR)$(pkgdatadir)/examples' $(EXAMPLES))
+	$(if $(MONITORING),install -D -m 644 -t '$(DESTDIR)$(pkgdatadir)/monitoring' $(MONITORING))
 
 install-man: all
 	$(foreach page,$(MAN_PAGES),\

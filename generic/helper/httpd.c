@@ -1,0 +1,109 @@
+/*
+ * httpd HOST PORT FILE: serves FILE, as it is at each request, at /metrics.
+ *
+ * A process of its own, so that a sweep and a client never wait for each other, the network never
+ * talks to a process that holds the InfiniBand device, and other commands need not load TLS.
+ * It prints "listening PORT" or why it cannot, and ends when its standard input does.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <microhttpd.h>
+#include <netdb.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_CONNECTIONS = 480, IDLE_SECONDS = 20, MAX_REQUEST_BYTES = 32768 };
+
+static enum MHD_Result reply(struct MHD_Connection *connection, unsigned status,
+                             struct MHD_Response *response)
+{
+    if (!response)
+        return MHD_NO;
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
+                            "text/plain; version=0.0.4; charset=utf-8");
+    MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
+    const enum MHD_Result result = MHD_queue_response(connection, status, response);
+    MHD_destroy_response(response);
+    return result;
+}
+
+static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status, const char *why)
+{
+    return reply(connection, status,
+                 MHD_create_response_from_buffer(strlen(why), (void *)why, MHD_RESPMEM_PERSISTENT));
+}
+
+/* The file is only ever replaced, so a client gets one whole sweep however slowly it reads. */
+static enum MHD_Result send_file(struct MHD_Connection *connection, const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return refuse(connection, MHD_HTTP_SERVICE_UNAVAILABLE, "No sweep has finished yet.\n");
+    struct stat status;
+    struct MHD_Response *response =
+        fstat(fd, &status) == 0 ? MHD_create_response_from_fd64((uint64_t)status.st_size, fd)
+                                : NULL;
+    if (!response)
+        close(fd);
+    return reply(connection, MHD_HTTP_OK, response);
+}
+
+/* Answering before any body is read makes the library drop it, and close the connection. */
+/* NOLINTBEGIN(readability-non-const-parameter): the signature is the library's */
+static enum MHD_Result answer(void *path, struct MHD_Connection *connection, const char *url,
+                              const char *method, const char *version, const char *body,
+                              size_t *body_size, void **context)
+/* NOLINTEND(readability-non-const-parameter) */
+{
+    (void)version, (void)body, (void)body_size, (void)context;
+    if (strcmp(method, MHD_HTTP_METHOD_GET) != 0 && strcmp(method, MHD_HTTP_METHOD_HEAD) != 0)
+        return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "Only GET and HEAD are served.\n");
+    if (strcmp(url, "/metrics") != 0)
+        return refuse(connection, MHD_HTTP_NOT_FOUND, "The metrics are at /metrics.\n");
+    return send_file(connection, path);
+}
+
+static int fail(const char *cause)
+{
+    (void)puts(cause);
+    return 1;
+}
+
+static int serve(const struct addrinfo *address, char *path)
+{
+    const unsigned family = address->ai_family == AF_INET6 ? MHD_USE_DUAL_STACK : 0;
+    struct MHD_Daemon *daemon = MHD_start_daemon(
+        MHD_USE_EPOLL_INTERNAL_THREAD | family, 0, NULL, NULL, answer, path, MHD_OPTION_SOCK_ADDR,
+        address->ai_addr, MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+        (size_t)MAX_REQUEST_BYTES, MHD_OPTION_END);
+    if (!daemon)
+        return fail(strerror(errno));
+    (void)printf("listening %u\n", MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_BIND_PORT)->port);
+    (void)fflush(stdout);
+    while (getchar() != EOF)
+        continue;
+    MHD_stop_daemon(daemon);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 4)
+        return fail("usage: httpd HOST PORT FILE");
+    /* A service manager signals every process of a service. The command decides when this ends. */
+    (void)signal(SIGTERM, SIG_IGN);
+    (void)signal(SIGPIPE, SIG_IGN);
+    struct addrinfo *address = NULL;
+    const int cause =
+        getaddrinfo(argv[1], argv[2], &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &address);
+    if (cause)
+        return fail(gai_strerror(cause));
+    const int status = serve(address, argv[3]);
+    freeaddrinfo(address);
+    return status;
+}
