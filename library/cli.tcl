@@ -56,6 +56,8 @@ namespace eval ::ibscope::cli {
         set rest [lassign $words name]
         if {$name in [names]} {
             main $name $rest
+        } elseif {[llength $words] == 0 && [dict exists [fconfigure stdin] -mode] && [dict exists [fconfigure stdout] -mode]} {
+            main shell {}
         }
         Finish ibscope {-exit-codes {} -complain {}} [list Overview $words]
     }

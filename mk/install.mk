@@ -21,6 +21,7 @@ install-package: all
 	    | $(call install_output,644,$(pkglibdir)/pkgIndex.tcl)
 	rm -rf '$(DESTDIR)$(pkglibdir)/library' '$(DESTDIR)$(pkglibdir)/libexec'
 	$(if $(strip $(LIBEXEC_FILES)),install -D -m 755 -t '$(DESTDIR)$(pkglibdir)/libexec' $(LIBEXEC_FILES))
+	$(if $(HELP_PAGES),install -D -m 644 -t '$(DESTDIR)$(pkglibdir)/help' $(HELP_PAGES))
 	(cd $(srcdir) && find library -type f ! -name '.*' ! -name '*~') \
 	    | xargs -I{} install -D -m 644 $(srcdir)/{} '$(DESTDIR)$(pkglibdir)/{}'
 

@@ -6,7 +6,13 @@ man_section = $(or $(shell sed -n 's/.*\[manpage_begin  *[^ ]*  *\([0-9n]\).*/\1
     $(error $(1) has no [manpage_begin NAME SECTION VERSION]))
 MAN_PAGES := $(foreach page,$(MAN_SOURCES),man/$(basename $(notdir $(page))).$(call man_section,$(page)))
 
-all: $(MAN_PAGES)
+# The shell's "help" shows the pages on Tcl commands, as text.
+HELP_PAGES := $(patsubst man/%.n,$(STAGE_PKG)/help/%.txt,$(filter %.n,$(MAN_PAGES)))
+
+all: $(MAN_PAGES) $(HELP_PAGES)
+
+$(HELP_PAGES): $(STAGE_PKG)/help/%.txt: $(srcdir)/doc/man/%.man
+	$(call step,MAN) $(DTPLITE) -o $@ text $<
 
 .SECONDEXPANSION:
 $(MAN_PAGES): man/%: $(srcdir)/doc/man/$$(basename $$*).man $(wildcard $(srcdir)/doc/man/*.inc)

@@ -1,0 +1,111 @@
+# ibscope shell: tclsh with the package imported and a fabric ready.
+
+::ibscope::Use annotation cli connect shell/help shell/input shell/show text
+
+namespace eval ::ibscope::commands::shell {
+    namespace path ::ibscope
+
+    proc Main {options arguments} {
+        if {[llength $arguments]} {
+            options::refuse "the shell takes no arguments; ibscope run runs a script"
+        } elseif {"-" in [dict get $options from]} {
+            options::refuse "the shell reads commands from standard input, so --from cannot be -"
+        }
+        namespace eval :: {namespace import -force ::ibscope::*}
+        interp alias {} ::help {} ::ibscope::shell::help::print
+        interp alias {} ::table {} ::ibscope::shell::show::print
+        interp alias {} ::exit {} [namespace which Exit] [Hide ::exit]
+        set ready [Connect $options]
+        annotation exec ibscope enter [dict create command shell {*}[expr {[info exists ::fab] ? [list fabric $::fab] : {}}]]
+        if {[shell::input::open]} {
+            Interruptible
+            puts "ibscope [package present ibscope]. $ready Try: help"
+            Converse
+        } else {
+            Obey
+        }
+        Leave
+        return 0
+    }
+
+    proc Hide {command} {
+        rename $command [namespace current]::Quit
+        namespace which Quit
+    }
+
+    # Sets the global variables, and returns a sentence about them. With no adapter, files can still be loaded.
+    proc Connect {options} {
+        try {
+            set ::fab [connect::fabric $options]
+        } trap {IBSCOPE DEVICE} {message details} {
+            if {[llength [lsearch -all -regexp [dict get $options -given] {^(ca|port)$}]]} {
+                return -options $details $message
+            }
+            puts stderr "shell: [text::printable $message]"
+            return "There is no fabric yet: set fab \[fabric load FILE\]."
+        }
+        if {[$::fab session] eq ""} {
+            return "\$fab is the fabric in the files."
+        }
+        set ::ib [$::fab session]
+        set local [$::ib local]
+        return "\$ib is a session on [dict get $local ca] port [dict get $local port], and \$fab its fabric."
+    }
+
+    # On a terminal no error ends the shell, nor does a Ctrl-C that falls outside a command.
+    proc Converse {} {
+        while {1} {
+            try {
+                if {![shell::input::command script]} return
+                Evaluate $script
+            } trap {TCL CANCEL} {} {
+                puts stderr "interrupted"
+            } trap {IBSCOPE SHELL INPUT} {message details} {
+                return -options $details $message
+            } on error {message} {
+                puts stderr [shell::show::safe $message]
+            }
+        }
+    }
+
+    # Piped commands stop at the first error, since the later ones count on it.
+    proc Obey {} {
+        try {
+            while {[shell::input::command script]} {
+                Evaluate $script
+            }
+        } on error {message details} {
+            Leave
+            if {[lindex [dict get $details -errorcode] 0] ni {IBSCOPE POSIX}} {
+                throw {IBSCOPE SCRIPT RUN stdin} $message
+            }
+            return -options $details $message
+        }
+    }
+
+    proc Evaluate {script} {
+        if {[catch {uplevel #0 $script} result details] == 1} {
+            return -options $details $result
+        }
+        set lines [shell::show::lines $result]
+        if {[llength $lines]} {
+            set ::_ $result
+            puts [join $lines \n]
+        }
+    }
+
+    proc Leave {} {
+        shell::input::close
+        annotation exec ibscope exit {command shell}
+    }
+
+    proc Exit {quit {status 0}} {
+        Leave
+        $quit [cli::stopTraces shell $status]
+    }
+
+    cli::define shell -main Main \
+        -summary "Explore a fabric from a Tcl prompt, with history, completion and tables." \
+        -usage {[OPTIONS]} \
+        -options [connect::options from scripts session]
+}

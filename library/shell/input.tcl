@@ -1,0 +1,123 @@
+# Reads the shell's commands: through tclreadline on a terminal, if that is installed, else plainly.
+
+::ibscope::Use shell/complete
+
+namespace eval ::ibscope::shell::input {
+    namespace path ::ibscope
+
+    # One of pipe, terminal and readline.
+    variable kind pipe
+    variable history ""
+    variable isAtEnd 0
+
+    # Returns whether a person is typing.
+    proc open {} {
+        variable kind
+        fconfigure stdin -encoding utf-8
+        if {[dict exists [fconfigure stdin] -mode]} {
+            set kind [expr {[StartReadline] ? "readline" : "terminal"}]
+        }
+        expr {$kind ne "pipe"}
+    }
+
+    # Puts the next whole command into a variable. Returns 0 at the end of the input.
+    proc command {scriptVar} {
+        upvar 1 $scriptVar script
+        variable kind
+        set script ""
+        while {[[dict get {pipe Piped terminal Typed readline Edited} $kind] [expr {$script eq "" ? "ibscope> " : "       > "}] line]} {
+            append script $line \n
+            if {$line eq "\x03"} {
+                set script ""
+            } elseif {[info complete $script]} {
+                return 1
+            }
+        }
+        if {$script ne "" && $kind eq "pipe"} {
+            throw {IBSCOPE SCRIPT RUN stdin} "the input ends in the middle of a command"
+        }
+        return 0
+    }
+
+    # Saves the history. It may hold keys, so only its owner can read it.
+    proc close {} {
+        variable history
+        if {$history eq ""} return
+        try {
+            file mkdir [file dirname $history]
+            ::close [::open $history {WRONLY CREAT} 0o600]
+            ::tclreadline::readline write $history
+        } on error {message} {
+            puts stderr "shell: the history was not saved: $message"
+        }
+    }
+
+    proc Piped {prompt lineVar} {
+        upvar 1 $lineVar line
+        try {
+            expr {[gets stdin line] >= 0}
+        } trap POSIX {message} {
+            throw {IBSCOPE SHELL INPUT} $message
+        }
+    }
+
+    # Waits in the event loop, so that requests with -command go on.
+    proc Typed {prompt lineVar} {
+        upvar 1 $lineVar line
+        puts -nonewline $prompt
+        flush stdout
+        chan event stdin readable [list set [namespace current]::isReadable 1]
+        try {
+            vwait [namespace current]::isReadable
+        } finally {
+            chan event stdin readable {}
+        }
+        Piped $prompt line
+    }
+
+    # tclreadline cannot be made to drop a line, so at its prompt Ctrl-C is a key that inputrc binds.
+    proc Edited {prompt lineVar} {
+        upvar 1 $lineVar line
+        variable isAtEnd
+        set settings [Stty -g]
+        Stty intr undef
+        try {
+            set line [::tclreadline::readline read $prompt]
+        } finally {
+            Stty $settings
+        }
+        expr {!$isAtEnd}
+    }
+
+    proc Stty {args} {
+        try {
+            exec stty {*}$args <@stdin
+        } trap CHILDSTATUS {message} {
+            throw {IBSCOPE SHELL INPUT} "the terminal is gone: $message"
+        }
+    }
+
+    proc StartReadline {} {
+        variable history
+        if {[catch {package require tclreadline}]} {
+            puts stderr "shell: install tclreadline (tcl-tclreadline) for history and Tab completion"
+            return 0
+        }
+        set history [HistoryFile]
+        set ::tclreadline::historyLength 1000
+        set ::env(INPUTRC) $::ibscope::library/shell/inputrc
+        ::tclreadline::readline initialize $history
+        ::tclreadline::readline builtincompleter 0
+        ::tclreadline::readline customcompleter ::ibscope::shell::complete::forReadline
+        ::tclreadline::readline eofchar "puts {}; set [namespace current]::isAtEnd 1"
+        return 1
+    }
+
+    proc HistoryFile {} {
+        foreach {variable below} {XDG_STATE_HOME {} HOME .local/state} {
+            if {[info exists ::env($variable)] && [string match /* $::env($variable)]} {
+                return [file join $::env($variable) $below ibscope history]
+            }
+        }
+    }
+}
