@@ -36,7 +36,7 @@ namespace eval ::ibscope::classic {
             probes [list flags -c value N type {integer 0 1000000} default $probes help "Probe packets for each route."] \
             interval [list flags --interval value SECONDS type seconds default $interval \
                 help "Wait this long between the two readings of the counters."]] \
-            $table [connect::options from json fail-on scripts session]
+            $table [connect::options from json html fail-on scripts session]
     }
 
     # Returns the options with -i and -p folded into what a session takes. A flag beats a variable.

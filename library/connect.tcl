@@ -13,6 +13,7 @@ namespace eval ::ibscope::connect {
         engine     {flags --engine value NAME type {choice native ibnetdisc} default native
                     help "What discovers a live fabric: native, or ibnetdisc for libibnetdisc."}
         json       {flags --json help "Print one JSON document instead of text."}
+        html       {flags --html value FILE help "Also write the report as one web page, with a picture."}
         fail-on    {flags --fail-on value LEVEL type {choice warning error never} default error
                     help "The findings that give exit code 1: warning, error or never."}
         scripts    {flags --script value FILE repeat 1 help "Load a site script. May be repeated."}

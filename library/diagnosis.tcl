@@ -16,6 +16,10 @@ namespace eval ::ibscope::diagnosis {
         variable run
         set run [dict create command $command options $options fabric $fab directory [Directory $options] \
             log {} stages {} results {} prints 0 heard {} kinds {} idle "" spoke 0 busy 0 -screen {} -fold 0]
+        if {[dict exists $options html]} {
+            Use report/html/diagnosis
+            report::html::page::vet [dict get $options html] [inputs $options]
+        }
         if {[dict get $options json]} {
             divert::begin
         }
@@ -164,7 +168,7 @@ namespace eval ::ibscope::diagnosis {
         }
     }
 
-    # Ends the report with the verdict, writes the log and prints any JSON, with the command's members.
+    # Ends the report with the verdict, writes the log and any page, and prints any JSON, with the command's members.
     # The DOCUMENT may have "known" findings, which were left out but count for the health.
     proc end {exitCode verdict members document} {
         variable run
@@ -177,18 +181,25 @@ namespace eval ::ibscope::diagnosis {
         if {$log ne ""} {
             say [report::classic::line info "The log is $log"]
         }
+        if {[dict exists $run options html]} {
+            say [report::classic::line info "The page is [dict get $run options html]"]
+        }
         say [report::classic::line info [format "Done. Run time was %.2f seconds." \
             [expr {([clock microseconds] - $::ibscope::cli::started) / 1e6}]]]
         say [report::classic::line $level $verdict]
+        set document [dict replace $document exit_code $exitCode health $health verdict $verdict \
+            checks [dict get $run results] findings [findings]]
         if {[dict get $run options json]} {
             divert::end
             puts [json::document [dict get $run command] [dict merge {exit_code number health string verdict string} $members {
                 checks {array {object {check string title string status string lines {array string}}}}
-            }] [dict merge $document [dict create exit_code $exitCode health $health verdict $verdict \
-                checks [dict get $run results] findings [findings]]]]
+            }] $document]
         }
         if {$log ne ""} {
             files::write $log [dict get $run log]
+        }
+        if {[dict exists $run options html]} {
+            report::html::diagnosis::write [dict get $run command] [dict get $run fabric] [dict get $run options] $document
         }
         return $exitCode
     }

@@ -97,6 +97,11 @@ namespace eval ::ibscope::files {
         }
     }
 
+    # Throws what writing a file would, and leaves it as it is.
+    proc rehearse {path} {
+        writing $path channel return
+    }
+
     # Returns whether a file is one of the inputs, under any name, or lies in one that is a directory.
     proc isAmong {path inputs} {
         if {[Identity $path] eq ""} {

@@ -7,6 +7,11 @@ namespace eval ::ibscope::commands::diff {
 
     proc Main {options arguments} {
         set report [Sides $options $arguments]
+        if {[dict exists $options html]} {
+            Use report/html/changes
+            report::html::page::vet [dict get $options html] \
+                [concat {*}[dict values $report] [dict get $options scripts] [dict values [dict filter $options key name-map]]]
+        }
         set old [connect::fabric [dict replace $options from [dict get $report old]]]
         set new [connect::fabric [dict replace $options from [dict get $report new]]]
         if {[dict get $options json]} {
@@ -17,7 +22,8 @@ namespace eval ::ibscope::commands::diff {
             annotation exec ibscope enter [dict replace $event options [dict remove $options m_key sm_key -given]]
             checks::input::warn $old
             checks::input::warn $new
-            dict set report changes [Raise [diff::changes $old $new [dict get $options all]]]
+            set comparison [diff::compare $old $new [dict get $options all]]
+            dict set report changes [Raise [dict get $comparison changes]]
         }]]
         lappend findings {*}[findings::among [findings::gather site {} {
             annotation exec ibscope exit [dict replace $event findings $findings \
@@ -29,6 +35,9 @@ namespace eval ::ibscope::commands::diff {
             puts [report::diff::asJson $report]
         } else {
             puts [join [report::diff::asText $report [dict get $options all]] \n]
+        }
+        if {[dict exists $options html]} {
+            report::html::changes::write [dict get $options html] $report $comparison
         }
         dict get $report exit_code
     }
@@ -93,7 +102,7 @@ namespace eval ::ibscope::commands::diff {
             old {flags --old value FILE repeat 1 help "One of the files of OLD, in place of the argument. May be repeated."}
             new {flags {--new --from} value FILE repeat 1 help "Likewise for NEW."}
             all {flags --all help "List every change and every route, where a few would be shown."}
-        } [connect::options json scripts session]] \
+        } [connect::options json html scripts session]] \
         -notes {
             OLD and NEW are snapshots, topology files, directories of dumps, or - for standard
             input. Without NEW the live fabric is read, and nothing is written to it.

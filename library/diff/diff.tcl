@@ -3,15 +3,22 @@
 ::ibscope::Use diff/attributes diff/cabling diff/change diff/counters diff/hardware diff/match diff/routes diff/side
 
 namespace eval ::ibscope::diff {
-    # Returns the changes from one fabric to another, by kind and then by message.
-    proc changes {oldFabric newFabric {keepsAllRoutes 0}} {
+    # Returns the "changes" from one fabric to another, by kind and then by message; and what they were
+    # found from: the sides "old" and "new", the "pairs" of matched parts, and the sorted "cables".
+    proc compare {oldFabric newFabric {keepsAllRoutes 0}} {
         set old [side::index OLD $oldFabric]
         set new [side::index NEW $newFabric]
         set pairs [match::parts $old $new]
         set cables [cabling::sort $old $new $pairs]
-        Sorted [concat [hardware::changes $old $new $pairs $cables] [attributes::changes $old $new $pairs $cables] \
+        set changes [concat [hardware::changes $old $new $pairs $cables] [attributes::changes $old $new $pairs $cables] \
             [routes::changes $old $new $pairs $keepsAllRoutes] [counters::changes $old $new $pairs] \
             [change::unreadable $old [dict get $old unread]] [change::unreadable $new [dict get $new unread]]]
+        dict create changes [Sorted $changes] old $old new $new pairs $pairs cables $cables
+    }
+
+    # Returns just the changes.
+    proc changes {oldFabric newFabric} {
+        dict get [compare $oldFabric $newFabric] changes
     }
 
     # Returns "different", "incomplete" or "same" for the codes of some changes.

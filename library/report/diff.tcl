@@ -21,7 +21,7 @@ namespace eval ::ibscope::report::diff {
 
     # Returns the lines of the text report.
     proc asText {report showsAll} {
-        set lines [list "OLD: [Source [dict get $report old]]" "NEW: [Source [dict get $report new]]"]
+        set lines [list "OLD: [origin [dict get $report old]]" "NEW: [origin [dict get $report new]]"]
         dict for {code changes} [dict get $report changes] {
             lappend lines "" {*}[Group $code $changes $showsAll]
         }
@@ -31,7 +31,7 @@ namespace eval ::ibscope::report::diff {
                 lappend lines {*}[Item $finding]
             }
         }
-        lmap line [lappend lines "" [Verdict $report]] {text::printable $line}
+        lmap line [lappend lines "" [verdict $report]] {text::printable $line}
     }
 
     # Returns the JSON document.
@@ -60,7 +60,8 @@ namespace eval ::ibscope::report::diff {
         }] ,]\]
     }
 
-    proc Source {paths} {
+    # Returns where a side came from, in words.
+    proc origin {paths} {
         if {[llength $paths] == 0} {
             return "the live fabric"
         }
@@ -94,7 +95,8 @@ namespace eval ::ibscope::report::diff {
         list "  [dict get $finding message]" {*}[lmap note [dict get $finding notes] {string cat "    " $note}]
     }
 
-    proc Verdict {report} {
+    # Returns the report's last line.
+    proc verdict {report} {
         set count 0
         dict for {code changes} [dict get $report changes] {
             if {[lindex [dict get [diff::change::kinds] $code] 1] eq "different"} {

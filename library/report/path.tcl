@@ -50,8 +50,22 @@ namespace eval ::ibscope::report::path {
         if {[watched $all] ne ""} {
             dict set document watched_seconds [watched $all]
         }
+        dict set document legs [Titled $legs]
         diagnosis::end $exitCode [verdict [WithFaults $findings $legs] $all [Aside $legs] [diagnosis::unchecked] \
             $probes $caveats] $schema $document
+    }
+
+    # The legs for the page: the path itself first, each with its title and any bottleneck.
+    proc Titled {legs} {
+        variable roles
+        lmap {role key title} [concat [lrange $roles 3 end] [lrange $roles 0 2]] {
+            if {![dict exists $legs $role]} continue
+            set leg [dict replace [dict get $legs $role] title $title]
+            if {[dict exists $leg destination] && $role ne "approach" && [llength [dict get $leg hops]]} {
+                dict set leg bottleneck [describeBottleneck [dict get $leg hops]]
+            }
+            set leg
+        }
     }
 
     # A route that cannot be followed decides the verdict, even if a handler dropped its finding.

@@ -1,0 +1,64 @@
+# The page of ibscope diff: the new fabric, with what only the old one had drawn into it.
+
+::ibscope::Use diff/change diff/side report/diff report/html/page report/html/scene
+
+namespace eval ::ibscope::report::html::changes {
+    namespace path {::ibscope::report::html ::ibscope}
+
+    # Writes the page of a REPORT as report::diff takes it, and of the COMPARISON that it came from.
+    proc write {path report comparison} {
+        set ids [Successors $comparison]
+        set scene [WithGone [scene::whole [dict get $comparison new fabric]] $comparison $ids]
+        set changes [lmap change [concat {*}[dict values [dict get $report changes]]] {Change $change $ids}]
+        # Nothing tells which side's ports these name.
+        set others [lmap finding [dict get $report others] {scene::finding [dict replace $finding ports {}]}]
+        page::write $path [dict replace $scene command "ibscope diff" findings [concat $changes $others] \
+            verdict [report::diff::verdict $report] health [dict get $report result] \
+            source "OLD: [report::diff::origin [dict get $report old]] · NEW: [report::diff::origin [dict get $report new]]"]
+    }
+
+    # Returns the page's id for each old node: that of the new one in its place, else a negative one.
+    proc Successors {comparison} {
+        dict with comparison {}
+        set ids [dict map {id node} [dict get $old nodes] {expr {-1 - $id}}]
+        dict for {was is} $pairs {
+            dict set ids [dict get $old parts $was node_id] [dict get $new parts $is node_id]
+        }
+        return $ids
+    }
+
+    proc Renumbered {record ids} {
+        dict set record node_id [dict get $ids [dict get $record node_id]]
+    }
+
+    proc WithGone {scene comparison ids} {
+        dict with comparison {}
+        set survey [tiers [dict get $old fabric]]
+        if {[dict get $scene tiers] ne "switch" && [llength [dict get $survey names]] > [llength [dict get $scene tiers]]} {
+            dict set scene tiers [dict get $survey names]
+        }
+        dict for {id node} [dict get $old nodes] {
+            if {[dict get $ids $id] < 0} {
+                dict lappend scene nodes [dict replace [scene::tiered $node $survey] id [dict get $ids $id] gone 1]
+            }
+        }
+        set kept [dict get $cables kept]
+        foreach cable [dict get $old wiring] {
+            if {[dict exists $kept $cable]} continue
+            set link [dict get $old links [lindex $cable 0]]
+            set link [dict replace $link from [Renumbered [dict get $link from] $ids] to [Renumbered [dict get $link to] $ids]]
+            dict lappend scene cables [dict replace [scene::cable $link] gone 1]
+        }
+        return $scene
+    }
+
+    # A switch that went or came is marked alone, without all its neighbours.
+    proc Change {change ids} {
+        set code [dict get $change code]
+        set ports [concat [dict get $change new] [lmap port [dict get $change old] {Renumbered $port $ids}]]
+        if {$code in {switch-missing switch-new}} {
+            set ports [lrange $ports 0 0]
+        }
+        scene::finding [dict replace $change ports $ports kind [lindex [dict get [diff::change::kinds] $code] 2]]
+    }
+}

@@ -1,0 +1,60 @@
+# The pages of ibdiagnet and ibdiagpath.
+
+::ibscope::Use inventory label links report/html/page report/html/scene text
+
+namespace eval ::ibscope::report::html::diagnosis {
+    namespace path {::ibscope::report::html ::ibscope}
+
+    # Writes the page of a run, from the values of its JSON DOCUMENT. One with "legs" is a path's.
+    proc write {command fab options document} {
+        set findings [concat [dict get $document findings] \
+            [lmap finding [inventory::known $document known {}] {
+                if {[dict get $finding severity] eq "note"} continue
+                dict replace $finding severity known
+            }]]
+        set scene [expr {[dict exists $document legs] ? [Path [dict get $document legs] $findings] : [scene::whole $fab]}]
+        page::write [dict get $options html] [dict merge $scene [dict filter $document key verdict health] [dict create \
+            command $command source [Source $fab $options] \
+            findings [lmap finding $findings {scene::finding $finding}] \
+            actions [lmap action [inventory::known $document actions {}] {scene::action $action}] \
+            checks [lmap result [dict get $document checks] {dict set result lines [scene::lines [dict get $result lines]]}]]]
+    }
+
+    proc Source {fab options} {
+        if {[$fab session] eq ""} {
+            return "From [join [dict get $options from] {, }]"
+        }
+        return "Live, from [label::port [$fab local]]"
+    }
+
+    # A path is drawn from what the trace saw, so that its page costs no further MAD.
+    proc Path {legs findings} {
+        set legs [lmap leg $legs {expr {[dict exists $leg source] || [llength [dict get $leg hops]] ? $leg : [continue]}}]
+        set hops [concat {*}[lmap leg $legs {dict get $leg hops}]]
+        set ports [concat {*}[lmap finding $findings {dict get $finding ports}] \
+            [lmap leg $legs {Start $leg}] [links::ports $hops]]
+        set nodes {}
+        foreach port $ports {
+            if {[dict exists $port node_id] && [dict exists $port name]} {
+                dict set nodes [dict get $port node_id] [scene::node $port]
+            }
+        }
+        dict create nodes [dict values $nodes] cables [lmap link [links::distinct $hops] {scene::cable $link}] \
+            legs [lmap leg $legs {Leg $leg}]
+    }
+
+    # The cables in named ports have no source.
+    proc Start {leg} {
+        expr {[dict exists $leg source] ? [dict get $leg source] : [dict get [lindex [dict get $leg hops] 0] from]}
+    }
+
+    proc Leg {leg} {
+        if {[dict exists $leg fault]} {
+            dict set leg fault [text::printable [dict get $leg fault message]]
+        }
+        dict replace $leg source [lindex [scene::ends [list [Start $leg]]] 0] \
+            hops [lmap hop [dict get $leg hops] {
+                dict replace [dict merge [dict remove $hop state] [scene::cable $hop]] notes [scene::lines [dict get $hop notes]]
+            }]
+    }
+}

@@ -1,0 +1,138 @@
+// The picture of the fabric.
+
+// More marked cables than this would hide a large fabric.
+const MOST_MARKED_CABLES = 100;
+
+function svgSign(severity, x, y) {
+  const shapes = {error: "M-7 -7h14v14h-14z", warning: "M0 -9l9 16h-18z"};
+  const shape = severity in shapes ? svg("path", {d: shapes[severity]}) : svg("circle", {r: 7});
+  return svg("g", {class: `sign ${severity}`, transform: `translate(${x} ${y})`},
+    shape, svg("text", {y: severity === "warning" ? 5 : 3.5}, SEVERITIES[severity].sign));
+}
+
+class FabricPicture {
+  constructor() {
+    Object.assign(this, layOut());
+    this.tileOf = new Map(this.tiles.map(tile => [tile.node, tile]));
+    this.boxes = [];
+    this.pointed = svg("g", {class: "pointed"});
+    const cables = this.showsCables ? report.cables : report.cables.filter(cable => markOf(cable.findings));
+    this.element = svg("svg", {viewBox: `0 0 ${PICTURE_WIDTH} ${this.height}`, role: "group", "aria-label": "The fabric"},
+      this.bands.map(({top, bottom}) => svg("rect", {class: "band", y: top, width: PICTURE_WIDTH, height: bottom - top, rx: 6})),
+      svg("g", {}, (this.showsCables || cables.length <= MOST_MARKED_CABLES) && this.lines(cables)),
+      this.pointed,
+      this.bands.map(({top, title}) => svg("text", {class: "title", x: GAP, y: top + 17}, title)),
+      this.tiles.map(tile => this.tile(tile)));
+    watchSelection(selection => this.pointOut(selection));
+  }
+
+  // A box that selects a node. It stands for the "folded" nodes too.
+  box(node, [x, y, height], lines, folded = []) {
+    const mark = markOf(node.findings);
+    const keydown = event => { if (event.key === "Enter") selectNode(node); };
+    const element = svg("g", {
+      class: `node ${node.role} ${mark ?? ""} ${node.gone ? "gone" : ""}`, transform: `translate(${x} ${y})`,
+      role: "button", tabindex: 0, "aria-label": node.name, click: () => selectNode(node), keydown,
+    },
+      svg("title", {}, node.name),
+      svg("rect", {x: -this.width / 2, width: this.width, height, rx: node.role === "switch" ? 3 : height / 2}),
+      lines.map((line, index) => svg("text", {y: (lines.length > 1 ? 15 : height / 2 + 4) + 14 * index, class: index ? "faint" : ""}, line)),
+      mark && svgSign(mark, this.width / 2 - 2, 0));
+    this.boxes.push({element, node, folded});
+    return element;
+  }
+
+  tile(tile) {
+    const top = tile.y - tileHeight(tile) / 2;
+    const below = index => top + tileHeight(tile) + 4 + index * (LINE_HEIGHT + 4);
+    const lines = tile.hosts.length ? [tile.label, count(tile.hosts.length, "host")] : [tile.label];
+    const room = Math.floor((this.width - 8) / CHARACTER_WIDTH);
+    return [
+      this.box(tile.node, [tile.x, top, tileHeight(tile)], lines, tile.attached.filter(host => !tile.unfolded.includes(host))),
+      tile.unfolded.map((host, index) =>
+        this.box(host, [tile.x, below(index), LINE_HEIGHT], [shortened(host.name.split(" ")[0], room)])),
+      tile.further > 0 && svg("text", {class: "faint", x: tile.x, y: below(tile.unfolded.length) + 12}, `+${tile.further} more`),
+    ];
+  }
+
+  // One line for all the cables between two switches, the marked ones on top.
+  lines(cables) {
+    const trunks = cables.filter(cable => cable.ends.every(port => this.tileOf.has(port.node)));
+    const bundles = grouped(trunks, cable => `${cable.ends.map(port => port.node.id).sort()} ${cable.gone}`);
+    return [...bundles.values()]
+      .map(bundle => ({bundle, mark: markOf(bundle.flatMap(cable => cable.findings))}))
+      .sort((a, b) => !b.mark - !a.mark)
+      .map(({bundle, mark}) => this.line(bundle, mark));
+  }
+
+  line(bundle, mark) {
+    const [from, bend, to] = this.course(...bundle[0].ends.map(port => this.tileOf.get(port.node)));
+    const middle = [0, 1].map(axis => (from[axis] + 2 * bend[axis] + to[axis]) / 4);
+    const finding = bundle.flatMap(cable => cable.findings).sort(bySeverity)[0];
+    return svg("g", {class: `cable ${mark ?? ""} ${bundle[0].gone ? "gone" : ""}`, click: mark && (() => selectPlaces("finding", finding))},
+      svg("title", {}, bundle.map(cable => cable.ends.map(portName).join(" ↔ ")).join("\n")),
+      svg("path", {d: `M${from}Q${bend} ${to}`}),
+      mark && this.showsCables && svgSign(mark, ...middle));
+  }
+
+  // Returns a line's start, control point and end. It bows to clear the switches that stand in its way.
+  course(a, b) {
+    const [upper, lower] = a.y < b.y || (a.y === b.y && a.x < b.x) ? [a, b] : [b, a];
+    const isBetweenTiers = this.isTree && a.node.tier !== b.node.tier;
+    const from = [upper.x, upper.y + (isBetweenTiers ? tileHeight(upper) / 2 : 0)];
+    const to = [lower.x, lower.y - (isBetweenTiers ? tileHeight(lower) / 2 : 0)];
+    const bend = [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2];
+    const topOf = tile => tile.y - tileHeight(tile) / 2;
+    if (isBetweenTiers) return [from, bend, to];
+    if (this.tiles.some(tile => topOf(tile) === topOf(a) && topOf(a) === topOf(b) && (tile.x - a.x) * (tile.x - b.x) < 0)) {
+      bend[1] -= 70;
+    } else if (this.tiles.some(tile => tile.x === a.x && a.x === b.x && tile.y > upper.y && tile.y < lower.y)) {
+      bend[0] -= this.width + 40;
+    }
+    return [from, bend, to];
+  }
+
+  pointOut(selection) {
+    const chosen = new Set(selection?.nodes);
+    const near = new Set(selection?.cables.flatMap(cable => nodesOf(cable.ends)));
+    for (const {element, node, folded} of this.boxes) {
+      element.classList.toggle("chosen", chosen.has(node) || folded.some(host => chosen.has(host)));
+      element.classList.toggle("near", near.has(node));
+    }
+    this.element.classList.toggle("selecting", selection !== null);
+    refill(this.pointed, selection && selection.cables.length <= 256 && this.lines(selection.cables));
+  }
+}
+
+function legend() {
+  const marks = grouped(report.findings.filter(finding => finding.ports.length && isMarked(finding)), finding => finding.severity);
+  return html("div", {class: "legend"},
+    [...marks.keys()].map(severity => badge(severity)),
+    report.cables.some(cable => cable.gone) && html("span", {class: "gone"}, "only in OLD"));
+}
+
+function nodeFinder() {
+  const results = html("div", {class: "results"});
+  const input = event => {
+    const text = event.target.value.trim().toLowerCase();
+    const found = !text ? [] : report.nodes.filter(node =>
+      node.name.toLowerCase().includes(text) || (text.startsWith("0x") && node.node_guid?.includes(text)));
+    refill(results, found.sort(byName).slice(0, 8).map(node => link(node.name, () => selectNode(node))),
+      found.length > 8 && `and ${found.length - 8} more`, text && !found.length && "No node is called that.");
+  };
+  return [html("input", {type: "search", placeholder: "Find a node by name or GUID", "aria-label": "Find a node", input}), results];
+}
+
+function fabricView() {
+  const present = records => records.filter(record => !record.gone);
+  const having = role => present(report.nodes).filter(node => node.role === role).length;
+  const picture = having("switch") > 0 && new FabricPicture();
+  const size = `${count(having("switch"), "switch", "switches")}, ${count(having("host"), "host adapter")} and ` +
+    `${count(present(report.cables).length, "link")}. `;
+  return [
+    html("div", {class: "controls"},
+      html("span", {class: "faint"}, size, picture && !picture.showsCables && "Click a switch to see its cables."),
+      legend(), nodeFinder()),
+    picture ? picture.element : html("div", {class: "results"}, report.nodes.map(node => link(node.name, () => selectNode(node)))),
+  ];
+}

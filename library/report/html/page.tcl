@@ -1,0 +1,89 @@
+# Writes the page of --html: page.html, filled with the verdict, the style sheet, the scripts, and the
+# report as JSON. The scripts draw all else from that, as text and never as markup.
+
+::ibscope::Use files help options report/json text
+
+namespace eval ::ibscope::report::html::page {
+    namespace path ::ibscope
+
+    variable directory [file dirname [info script]]
+
+    # In the order in which they run.
+    variable scripts {dom.js model.js summary.js findings.js layout.js fabric.js path.js inspector.js main.js}
+
+    variable end {object {node number port number label string lid number}}
+    variable ends [list array $end]
+
+    variable cable [list object [list ends $ends rate string state string gone boolean]]
+
+    variable hop [list object [list ends $ends rate string state string number number mtu number errors number \
+        new_errors number wait number loss {object {sent number lost number}} notes {array string}]]
+
+    variable schema [list object [list \
+        command string \
+        tiers {array string} \
+        nodes {array {object {
+            id number name string description string node_guid string role string lid number port_count number
+            tier number gone boolean
+        }}} \
+        cables [list array $cable] \
+        silent $ends \
+        legs [list array [list object [list title string source $end hops [list array $hop] \
+            bottleneck string fault string]]] \
+        findings [list array [list object [list severity string code string kind string message string \
+            notes {array string} ports $ends]]] \
+        actions [list array [list object [list severity string where string advice string \
+            codes {array string} ports $ends]]] \
+        checks {array {object {check string title string status string lines {array string}}}}]]
+
+    # Refuses, before the work starts, a path that cannot or must not be written.
+    proc vet {path inputs} {
+        if {$path in {"" -}} {
+            options::refuse "--html takes the name of a file"
+        } elseif {[files::isAmong $path $inputs]} {
+            options::refuse "--html $path would replace an input"
+        }
+        files::rehearse $path
+    }
+
+    # Writes a REPORT, which has the keys of the schema, and also a "verdict", its "health", and
+    # the "source" of its facts in words.
+    proc write {path report} {
+        variable schema
+        variable scripts
+        lassign [Headline [dict get $report verdict]] headline details
+        set slots [dict map {slot text} [dict create \
+            @HEADLINE@ $headline @DETAILS@ $details @HEALTH@ [dict get $report health] \
+            @COMMAND@ [dict get $report command] @SOURCE@ [dict get $report source] @VERSION@ [help::version] \
+            @TIME@ [clock format [clock seconds] -format {%Y-%m-%d %H:%M:%S %Z}] @NONCE@ [Nonce] \
+        ] {Escaped $text}]
+        dict set slots @STYLE@ [Source page.css]
+        dict set slots @SCRIPT@ [join [lmap script $scripts {Source $script}] \n]
+        # Without a "<", nothing can end the element or open a comment in it.
+        dict set slots @REPORT@ [string map {< \\u003c} [json::encode $schema $report]]
+        files::write $path [list [string map $slots [Source page.html]]]
+    }
+
+    # Returns the verdict's first clause, and the rest. The page must claim no more than the text does.
+    proc Headline {verdict} {
+        regexp {^(.*?)(?:[:.] (.*)|\.)?$} [regsub {^Verdict: } $verdict ""] -> headline details
+        list [string totitle $headline] $details
+    }
+
+    proc Escaped {text} {
+        string map {& &amp; < &lt; > &gt; \" &quot; ' &#39;} [text::printable $text]
+    }
+
+    proc Source {name} {
+        variable directory
+        join [files::lines $directory/$name] \n
+    }
+
+    # The page's policy runs only the script and the style sheet that bear this.
+    proc Nonce {} {
+        files::reading /dev/urandom channel {
+            chan configure $channel -translation binary
+            binary encode hex [read $channel 16]
+        }
+    }
+}

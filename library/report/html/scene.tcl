@@ -1,0 +1,79 @@
+# Turns nodes, ports, links and findings into the records of a page.
+
+::ibscope::Use label links text
+
+namespace eval ::ibscope::report::html::scene {
+    namespace path ::ibscope
+
+    # Returns a fabric's "tiers", "nodes", "cables", and "silent" ports. It needs no more than discovery.
+    proc whole {fab} {
+        set survey [tiers $fab]
+        dict create tiers [dict get $survey names] \
+            nodes [lmap record [$fab nodes] {tiered $record $survey}] \
+            cables [lmap link [$fab links] {cable $link}] \
+            silent [ends [lmap failure [dict get [$fab discover] silent] {dict get $failure port}]]
+    }
+
+    # Returns the record of a node, from its dict or that of one of its ports.
+    proc node {record} {
+        dict merge [dict filter $record key node_guid role lid port_count] [dict create id [dict get $record node_id]] \
+            [Printable [dict filter $record key name description]]
+    }
+
+    # Likewise, with its tier if it is among the switches of a SURVEY by "tiers".
+    proc tiered {record survey} {
+        set node [node $record]
+        if {[dict exists $survey switches [dict get $node id]]} {
+            dict set node tier [dict get $survey switches [dict get $node id] tier]
+        }
+        return $node
+    }
+
+    # Returns the record of a link. Its rate is there if it is known, and its state if that is not Active.
+    proc cable {link} {
+        set cable [dict create ends [ends [links::ends $link]]]
+        if {[dict exists $link width] || [dict exists $link speed]} {
+            dict set cable rate [label::rate $link]
+        }
+        if {[links::inactive $link]} {
+            dict set cable state "not active"
+        }
+        return $cable
+    }
+
+    # Returns the records of ports. A site's check may give a node, or a dict of its own making.
+    proc ends {ports} {
+        lmap port $ports {
+            if {![dict exists $port node_id]} continue
+            set end [dict merge [list node [dict get $port node_id] port 0] [dict filter $port key port]]
+            if {[dict exists $port label]} {
+                dict set end label [text::printable [dict get $port label]]
+            }
+            if {[dict exists $port lid] && [dict exists $port type] && [dict get $port type] ne "switch"} {
+                dict set end lid [dict get $port lid]
+            }
+            set end
+        }
+    }
+
+    # Returns the record of a finding.
+    proc finding {finding} {
+        dict merge [Printable [dict filter $finding key severity code kind message]] \
+            [dict create notes [lines [dict get $finding notes]] ports [ends [dict get $finding ports]]]
+    }
+
+    # Returns the record of one of ibdiagnet's actions.
+    proc action {action} {
+        dict merge [Printable [dict filter $action key severity where advice]] \
+            [dict create codes [lines [dict get $action codes]] ports [ends [dict get $action ports]]]
+    }
+
+    # Returns texts that cannot change the direction of what is printed around them.
+    proc lines {texts} {
+        lmap text $texts {text::printable $text}
+    }
+
+    proc Printable {record} {
+        dict map {key text} $record {text::printable $text}
+    }
+}

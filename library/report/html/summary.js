@@ -1,0 +1,37 @@
+// What to do, and what was checked.
+
+const ACTIONS_AT_FIRST = 8;
+
+function actionItem(action) {
+  const where = action.ports.length ? link(action.where, () => selectPlaces("action", action)) : action.where;
+  return html("li", {},
+    sign(action.severity),
+    html("div", {},
+      html("strong", {}, capitalised(action.advice).replace(/\.?$/, ".")), " ",
+      where, " ", html("span", {class: "faint"}, action.codes.join(", "))));
+}
+
+function actionsSection() {
+  if (!report.actions.length) return null;
+  const items = report.actions.map(actionItem);
+  const further = items.slice(ACTIONS_AT_FIRST);
+  return section("actions", "What to do",
+    html("ol", {}, items.slice(0, ACTIONS_AT_FIRST)),
+    further.length > 0 && html("details", {}, html("summary", {}, `${further.length} more`), html("ol", {}, further)));
+}
+
+function checkRow(check) {
+  return html("tr", {},
+    html("td", {}, check.title, " ", html("span", {class: "faint"}, check.check)),
+    html("td", {class: "tight"}, check.status.replace("-", " ")),
+    html("td", {}, html("pre", {}, check.lines.join("\n"))));
+}
+
+function checksSection() {
+  if (!report.checks.length) return null;
+  const tally = [...grouped(report.checks, check => check.status)]
+    .map(([status, checks]) => `${checks.length} ${status.replace("-", " ")}`);
+  return section("checks", "Checks",
+    html("details", {}, html("summary", {}, tally.join(", ")),
+      table(["Check", "Status", "What it saw"], report.checks.map(checkRow))));
+}
