@@ -86,6 +86,7 @@ struct IbsPort {
     char *label;              /* on the front panel; NULL if unknown */
     bool is_listed;           /* a file has given its link from this end */
     IbsPort *claimant;        /* a port that has seen this one, taken on trust so far */
+    int64_t lost_us;          /* of a link that is only inherited: when discovery first missed it */
 };
 
 struct IbsNode {

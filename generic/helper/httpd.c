@@ -41,12 +41,13 @@ static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status
 static enum MHD_Result send_file(struct MHD_Connection *connection, const char *path)
 {
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return refuse(connection, MHD_HTTP_SERVICE_UNAVAILABLE, "No sweep has finished yet.\n");
     struct stat status;
-    struct MHD_Response *response =
-        fstat(fd, &status) == 0 ? MHD_create_response_from_fd64((uint64_t)status.st_size, fd)
-                                : NULL;
+    if (fd < 0 || fstat(fd, &status) < 0 || status.st_size == 0) {
+        if (fd >= 0)
+            close(fd);
+        return refuse(connection, MHD_HTTP_SERVICE_UNAVAILABLE, "No sweep has finished yet.\n");
+    }
+    struct MHD_Response *response = MHD_create_response_from_fd64((uint64_t)status.st_size, fd);
     if (!response)
         close(fd);
     return reply(connection, MHD_HTTP_OK, response);

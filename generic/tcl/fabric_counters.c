@@ -5,6 +5,7 @@
 #include "tcl/detail_cmd.h"
 #include "tcl/fabric_sift.h"
 #include "tcl/fabric_values.h"
+#include "tcl/fabric_watch.h"
 
 static const char what[] = "the counters";
 
@@ -110,7 +111,14 @@ static Tcl_Obj *fabric_growth(void *self, const IbsArgs *args, IbsError *error)
 }
 
 const IbsCommandMethod ibs_counter_methods[] = {
-    {"clear", fabric_clear, 1, 1, "ports"},   {"counters", fabric_counters, 1, 1, "port"},
-    {"growth", fabric_growth, 1, 1, "port"},  {"sift", ibs_fabric_sift, 2, 2, "ports floors"},
-    {"sweep", fabric_sweep, 0, 1, "?ports?"}, {0},
+    {"clear", fabric_clear, 1, 1, "ports"},
+    {"counters", fabric_counters, 1, 1, "port"},
+    {"growth", fabric_growth, 1, 1, "port"},
+    {"sift", ibs_fabric_sift, 2, 2, "ports floors"},
+    {"inherit", ibs_fabric_inherit, 2, 2, "fabric seconds"},
+    {"rates", ibs_fabric_rates, 2, IBS_ANY_COUNT, "ports counters ?counters ...?"},
+    {"recheck", ibs_fabric_recheck, 1, 2, "ports ?nodes?"},
+    {"series", ibs_fabric_series, 4, 4, "channel ports labels series"},
+    {"sweep", fabric_sweep, 0, 1, "?ports?"},
+    {0},
 };

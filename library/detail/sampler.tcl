@@ -1,6 +1,6 @@
 # The sweeps of a long run, and what is to be said about the ports that they miss.
 
-::ibscope::Use annotation connect detail findings label text
+::ibscope::Use annotation connect detail findings watch/watch
 
 namespace eval ::ibscope::detail::sampler {
     namespace path ::ibscope
@@ -8,15 +8,11 @@ namespace eval ::ibscope::detail::sampler {
     variable fabric ""
     variable absence {} ;# the error, if there is no device
     variable sweeps 0
-    variable links 0
 
     # The ports that the last sweep missed, that the first did, and that any did, by node and port.
     variable missing {}
     variable missedFirst {}
     variable everMissed {}
-
-    # Those whose neighbours discovery could not reach.
-    variable silent {}
 
     # A fabric that keeps losing more ports is told of this often.
     variable warningsLeft 10
@@ -44,41 +40,36 @@ namespace eval ::ibscope::detail::sampler {
         variable fabric
         variable absence
         variable sweeps
-        variable links
-        variable silent
         if {$sweeps} return
         if {$fabric eq ""} {
             return {*}$absence
         }
-        set found [$fabric discover]
-        set links [dict get $found links]
-        set silent [dict get $found silent]
-        Raise [Undiscovered]
+        watch::begin $fabric
+        Raise [watch::undiscovered]
         sweep
     }
 
     # Sweeps, and warns about the ports that are missed for the first time. Returns all failures.
     proc sweep {} {
-        variable fabric
         variable sweeps
         variable missing
         variable missedFirst
         variable everMissed
         variable warningsLeft
-        set failures [$fabric sweep]
+        set failures [watch::sweep]
         incr sweeps
         set missing {}
         foreach failure $failures {
-            dict set missing [list [dict get $failure port node_id] [dict get $failure port port]] $failure
+            dict set missing [watch::cables::portKey [dict get $failure port]] $failure
         }
         if {$sweeps == 1} {
             set missedFirst $missing
         }
-        detail::setGaps [concat [lrange [Undiscovered] 0 1] [lrange [Incomplete] 0 1]]
+        detail::setGaps [concat [lrange [watch::undiscovered] 0 1] [lrange [Incomplete] 0 1]]
         set news [dict values [dict remove $missing {*}[dict keys $everMissed]]]
         set everMissed [dict merge $everMissed $missing]
         if {[llength $news] && [incr warningsLeft -1] >= 0} {
-            Raise [Warning counters-unread "Could not read the counters of" "in sweep $sweeps" $news]
+            Raise [watch::warning counters-unread "Could not read the counters of" "in sweep $sweeps" $news]
         }
         return $failures
     }
@@ -91,22 +82,16 @@ namespace eval ::ibscope::detail::sampler {
     # Returns a dict of counts: sweeps, ports, and the ports missed at some time and in the last sweep.
     proc summary {} {
         variable sweeps
-        variable links
         variable missing
         variable everMissed
-        dict create sweeps $sweeps ports [expr {2 * $links}] ports_missed [dict size $everMissed] \
-            ports_unread [dict size $missing]
-    }
-
-    proc Undiscovered {} {
-        variable silent
-        Warning discovery-incomplete "Nothing is counted beyond" "whose neighbours did not answer" $silent
+        dict create sweeps $sweeps ports [expr {$sweeps ? [llength [watch::get ports]] : 0}] \
+            ports_missed [dict size $everMissed] ports_unread [dict size $missing]
     }
 
     proc Incomplete {} {
         variable missing
         variable missedFirst
-        Warning counters-incomplete "The counts lack some or all growth of" "which the first or last sweep could not read" \
+        watch::warning counters-incomplete "The counts lack some or all growth of" "which the first or last sweep could not read" \
             [dict values [dict merge $missedFirst $missing]]
     }
 
@@ -114,14 +99,5 @@ namespace eval ::ibscope::detail::sampler {
         if {[llength $warning]} {
             finding warning {*}$warning
         }
-    }
-
-    # Returns the code, the message and the options of a finding; nothing if there are no failures.
-    proc Warning {code before after failures} {
-        if {[llength $failures] == 0} return
-        set ports [lmap failure $failures {dict get $failure port}]
-        set reasons [lsort -unique [lmap failure $failures {dict get $failure reason}]]
-        list $code "$before [text::count [llength $ports] port], $after ([join $reasons {, }]):\
-            [text::series [lmap port $ports {label::port $port}]]." -ports $ports
     }
 }

@@ -1,6 +1,6 @@
 # perfquery --interval: sweeps some ports again and again, and prints what changed as rates.
 
-::ibscope::Use label options perfquery/query text
+::ibscope::Use label options pace perfquery/query text
 
 namespace eval ::ibscope::perfquery::rates {
     namespace path {::ibscope ::ibscope::perfquery}
@@ -13,8 +13,6 @@ namespace eval ::ibscope::perfquery::rates {
         PortRcvPkts  {RcvPkts   rcv_packets_per_second  1 /s}
         PortXmitWait {XmitWait  xmit_wait_per_second    1 /s}
     }
-    variable woken {}
-    variable stopped 0
 
     # Reports on each interval until the count or a signal. FOUND is a fabric and a port of the node.
     proc watch {found target request options} {
@@ -24,14 +22,14 @@ namespace eval ::ibscope::perfquery::rates {
         if {[llength $failures] == [llength $ports]} {
             throw [dict get [lindex $failures 0] code] [dict get [lindex $failures 0] message]
         }
-        StopOnSignals
+        pace::stopOn SIGINT SIGTERM
         set report [expr {[dict get $options json] ? "Document" : "Rows"}]
         if {$report eq "Rows"} {
             puts [Heading $ports]
         }
         set due [clock milliseconds]
         for {set done 0} {![dict exists $options count] || $done < [dict get $options count]} {incr done} {
-            set due [Wait $due [dict get $options interval]]
+            set due [pace::wait $due [dict get $options interval]]
             if {$due eq ""} break
             $fab retry
             set failures [list {*}[lrange $failures 0 0] {*}[$fab sweep $ports]]
@@ -57,32 +55,6 @@ namespace eval ::ibscope::perfquery::rates {
             # An adapter has no port 0, and takes it to mean the port that was addressed.
             expr {$number == 0 && [dict get $home type] ne "switch" ? $home : [$fab port $home $number]}
         }
-    }
-
-    proc StopOnSignals {} {
-        foreach name {SIGINT SIGTERM} {
-            if {![signal ignored $name]} {
-                signal trap $name [namespace code {variable stopped 1 woken signal}]
-            }
-        }
-    }
-
-    # Sleeps until one interval after the last was due, and returns that time; empty after a signal.
-    # A slow sweep or a step of the clock starts the schedule afresh.
-    proc Wait {last seconds} {
-        variable stopped
-        set now [clock milliseconds]
-        set period [expr {round($seconds * 1000)}]
-        set delay [expr {$last + $period - $now}]
-        if {$delay <= 0 || $delay > $period} {
-            set delay $period
-        }
-        if {!$stopped} {
-            set timer [after $delay [namespace code {variable woken timer}]]
-            vwait [namespace which -variable woken]
-            after cancel $timer
-        }
-        expr {$stopped ? "" : $now + $delay}
     }
 
     # Returns a counter's growth each second, or nothing: a stuck or cleared counter has no rate.

@@ -1,0 +1,223 @@
+/* A fabric's methods that give the last sweep of many ports at once. Neither reads anything. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "fabric/counters.h"
+#include "mad/util.h"
+#include "tcl/channel_output.h"
+#include "tcl/fabric_values.h"
+#include "tcl/fabric_watch.h"
+
+static bool get_counter(Tcl_Obj *word, uint32_t *counter, IbsError *error)
+{
+    const int32_t found = ibs_counter_find(Tcl_GetString(word));
+    *counter = (uint32_t)found;
+    return found >= 0 || ibs_fail(error, "ARGUMENT", "unknown counter \"%s\"", Tcl_GetString(word));
+}
+
+/* ---- Rates. ---- */
+
+static Tcl_Obj *rate_obj(IbsState *state, const IbsPort *port, uint32_t counters)
+{
+    static const char *const doubts[] = {
+        [IBS_SATURATED] = "saturated", [IBS_CLEARED] = "cleared", [IBS_FIRST] = "first"};
+    const char *doubt = NULL;
+    bool has_any = false;
+    double sum = 0;
+    for (uint32_t rest = counters; rest; rest &= rest - 1) {
+        const IbsGrowth growth = ibs_growth(port, (uint32_t)__builtin_ctz(rest));
+        has_any |= growth.change != IBS_ABSENT;
+        if (growth.change == IBS_MISSED)
+            doubt = ibs_knowledge_name(ibs_sweep_outcome(port));
+        else if (growth.change > IBS_GREW && growth.change != IBS_ABSENT)
+            doubt = doubts[growth.change];
+        else if (growth.change == IBS_GREW && growth.elapsed_us <= 0) /* the clock was set back */
+            doubt = doubts[IBS_FIRST];
+        else if (growth.change == IBS_GREW)
+            sum += (double)growth.delta * 1e6 / (double)growth.elapsed_us;
+    }
+    if (sum > 0)
+        return Tcl_NewDoubleObj(sum);
+    return ibs_literal(state, doubt ? doubt : has_any ? "0" : "unsupported");
+}
+
+static Tcl_Obj *rates_obj(IbsState *state, const IbsPortList *list, Tcl_Obj *word, IbsError *error)
+{
+    IbsArgs names;
+    uint32_t counters = 0;
+    if (!ibs_get_list(state, word, &names, error))
+        return NULL;
+    for (Tcl_Size i = 0; i < names.count; i++) {
+        uint32_t counter;
+        if (!get_counter(names.words[i], &counter, error))
+            return NULL;
+        counters |= 1U << counter;
+    }
+    Tcl_Obj *rates = Tcl_NewListObj(0, NULL);
+    for (size_t i = 0; i < list->count; i++)
+        ibs_append(rates, rate_obj(state, list->ports[i], counters));
+    return rates;
+}
+
+Tcl_Obj *ibs_fabric_rates(void *self, const IbsArgs *args, IbsError *error)
+{
+    IbsPortList list;
+    if (!ibs_get_ports(self, args->words[0], false, &list, error))
+        return NULL;
+    Tcl_Obj *columns = Tcl_NewListObj(0, NULL);
+    for (Tcl_Size i = 1; columns && i < args->count; i++) {
+        Tcl_Obj *column = rates_obj(args->state, &list, args->words[i], error);
+        if (column)
+            ibs_append(columns, column);
+        else
+            columns = ibs_discard(columns);
+    }
+    free(list.ports);
+    return columns;
+}
+
+/* ---- Series. ---- */
+
+/* Copied out of Tcl's values, which a channel that is made of scripts could change under us. */
+typedef struct {
+    char *bytes;
+    size_t length;
+} Text;
+
+typedef struct {
+    Text heading, prefix;
+    uint32_t counter;
+    uint64_t factor;
+} Series;
+
+typedef struct {
+    IbsPortList list;
+    Text *labels;
+    Series *series;
+    size_t series_count;
+    IbsChannelOutput channel;
+} Listing;
+
+static bool get_text(Tcl_Obj *word, Text *text, IbsError *error)
+{
+    Tcl_Size length;
+    const unsigned char *bytes = Tcl_GetByteArrayFromObj(word, &length);
+    *text = (Text){malloc((size_t)length + 1), (size_t)length};
+    if (!text->bytes)
+        return ibs_fail_memory(error);
+    memcpy(text->bytes, bytes, text->length);
+    return true;
+}
+
+static bool get_labels(IbsState *state, Tcl_Obj *word, Listing *listing, IbsError *error)
+{
+    IbsArgs words;
+    if (!ibs_get_list(state, word, &words, error))
+        return false;
+    if ((size_t)words.count != listing->list.count)
+        return ibs_fail(error, "ARGUMENT", "there must be one label for each port");
+    listing->labels = calloc(listing->list.count + 1, sizeof(Text));
+    bool is_sound = listing->labels || ibs_fail_memory(error);
+    for (Tcl_Size i = 0; listing->labels && is_sound && i < words.count; i++)
+        is_sound = get_text(words.words[i], &listing->labels[i], error);
+    return is_sound;
+}
+
+static bool get_series(IbsState *state, Tcl_Obj *word, Listing *listing, IbsError *error)
+{
+    IbsArgs words;
+    if (!ibs_get_list(state, word, &words, error))
+        return false;
+    if (words.count % 4)
+        return ibs_fail(error, "ARGUMENT", "a series is a heading, prefix, counter and factor");
+    listing->series = calloc((size_t)words.count / 4 + 1, sizeof(Series));
+    if (!listing->series)
+        return ibs_fail_memory(error);
+    for (Tcl_Obj *const *row = words.words; row < words.words + words.count; row += 4) {
+        Series *series = &listing->series[listing->series_count++];
+        if (!get_text(row[0], &series->heading, error) ||
+            !get_text(row[1], &series->prefix, error) ||
+            !get_counter(row[2], &series->counter, error) ||
+            !ibs_get_number(row[3], "the factor", 1, UINT32_MAX, &series->factor, error))
+            return false;
+    }
+    return true;
+}
+
+static void free_listing(Listing *listing)
+{
+    for (size_t i = 0; listing->labels && i < listing->list.count; i++)
+        free(listing->labels[i].bytes);
+    for (size_t i = 0; listing->series && i < listing->series_count; i++) {
+        free(listing->series[i].heading.bytes);
+        free(listing->series[i].prefix.bytes);
+    }
+    free(listing->labels);
+    free(listing->series);
+    free(listing->list.ports);
+}
+
+static void put_text(IbsOutput *output, const Text *text)
+{
+    for (size_t done = 0; done < text->length; done += IBS_OUTPUT_ROW) {
+        const size_t length = IBS_MIN(text->length - done, (size_t)IBS_OUTPUT_ROW);
+        char *at = ibs_row_begin(output);
+        memcpy(at, text->bytes + done, length);
+        ibs_row_end(output, at + length);
+    }
+}
+
+static void put_product(IbsOutput *output, uint64_t value, uint64_t factor)
+{
+    uint64_t product;
+    if (__builtin_mul_overflow(value, factor, &product)) {
+        ibs_output_format(output, " %.0Lf\n", (long double)value * factor);
+        return;
+    }
+    uint32_t width = 1;
+    for (uint64_t rest = product; rest >= 10; rest /= 10)
+        width++;
+    char *at = ibs_row_begin(output);
+    *at++ = ' ';
+    at = ibs_spell(at, product, width, 10, "0123456789");
+    *at++ = '\n';
+    ibs_row_end(output, at);
+}
+
+/* Returns the indexes of the ports at which the counter is saturated. */
+static Tcl_Obj *put_series(Listing *listing, const Series *series)
+{
+    IbsOutput *output = &listing->channel.output;
+    Tcl_Obj *saturated = Tcl_NewListObj(0, NULL);
+    put_text(output, &series->heading);
+    for (size_t i = 0; i < listing->list.count; i++) {
+        const IbsGrowth growth = ibs_growth(listing->list.ports[i], series->counter);
+        if (growth.change >= IBS_ABSENT)
+            continue;
+        if (growth.change == IBS_SATURATED)
+            ibs_append(saturated, ibs_unsigned_obj(i));
+        put_text(output, &series->prefix);
+        put_text(output, &listing->labels[i]);
+        put_product(output, growth.value, series->factor);
+    }
+    return saturated;
+}
+
+Tcl_Obj *ibs_fabric_series(void *self, const IbsArgs *args, IbsError *error)
+{
+    Listing listing = {0};
+    if (!ibs_channel_open(&listing.channel, args->state, args->words[0], error) ||
+        !ibs_get_ports(self, args->words[1], false, &listing.list, error))
+        return NULL;
+    Tcl_Obj *saturated = NULL;
+    if (get_labels(args->state, args->words[2], &listing, error) &&
+        get_series(args->state, args->words[3], &listing, error)) {
+        saturated = Tcl_NewListObj(0, NULL);
+        for (size_t i = 0; i < listing.series_count; i++)
+            ibs_append(saturated, put_series(&listing, &listing.series[i]));
+        if (!ibs_channel_finish(&listing.channel, error))
+            saturated = ibs_discard(saturated);
+    }
+    free_listing(&listing);
+    return saturated;
+}

@@ -1,0 +1,84 @@
+/* A fabric's methods for following changes. */
+#include "tcl/fabric_watch.h"
+
+#include <stdlib.h>
+
+#include "fabric/discover.h"
+#include "fabric/inherit.h"
+#include "fabric/recheck.h"
+#include "tcl/fabric_values.h"
+
+static bool add_ports_of(const IbsFabricObject *fabric, Tcl_Obj *word, IbsPortList *list,
+                         IbsError *error)
+{
+    IbsPortList nodes;
+    if (!ibs_get_ports(fabric, word, false, &nodes, error))
+        return false;
+    bool has_room = true;
+    for (size_t i = 0; i < nodes.count; i++) {
+        IbsNode *node = nodes.ports[i]->node;
+        for (uint32_t number = ibs_first_port(node); number <= node->port_count; number++)
+            has_room = has_room && ibs_port_list_add(list, &node->ports[number], error);
+    }
+    free(nodes.ports);
+    return has_room;
+}
+
+static Tcl_Obj *changed_among(const IbsFabricObject *fabric, const IbsPortList *list,
+                              IbsError *error)
+{
+    IbsRecheck *entries = calloc(list->count + 1, sizeof *entries);
+    if (!entries) {
+        ibs_fail_memory(error);
+        return NULL;
+    }
+    for (size_t i = 0; i < list->count; i++)
+        entries[i].port = list->ports[i];
+    ibs_recheck(fabric->model, entries, list->count);
+    Tcl_Obj *changed = Tcl_NewListObj(0, NULL);
+    for (size_t i = 0; i < list->count; i++) {
+        if (entries[i].has_changed)
+            ibs_append(changed, ibs_port_obj(fabric, entries[i].port));
+    }
+    free(entries);
+    return changed;
+}
+
+Tcl_Obj *ibs_fabric_recheck(void *self, const IbsArgs *args, IbsError *error)
+{
+    IbsPortList list;
+    if (!ibs_get_ports(self, args->words[0], false, &list, error))
+        return NULL;
+    Tcl_Obj *changed = args->count == 1 || add_ports_of(self, args->words[1], &list, error)
+                           ? changed_among(self, &list, error)
+                           : NULL;
+    free(list.ports);
+    return changed;
+}
+
+static const IbsFabricObject *get_other(const IbsFabricObject *fabric, Tcl_Obj *word,
+                                        IbsError *error)
+{
+    Tcl_CmdInfo own = {0};
+    Tcl_GetCommandInfoFromToken(fabric->handle, &own);
+    const IbsFabricObject *other =
+        ibs_get_handle(fabric->state, word, own.objProc, "fabric", error);
+    if (!other || (other != fabric && other->session && fabric->session))
+        return other;
+    ibs_fail(error, "ARGUMENT", "only a live fabric can inherit, and only from another");
+    return NULL;
+}
+
+Tcl_Obj *ibs_fabric_inherit(void *self, const IbsArgs *args, IbsError *error)
+{
+    const IbsFabricObject *fabric = self;
+    const IbsFabricObject *old = get_other(fabric, args->words[0], error);
+    uint64_t seconds;
+    if (!old || !ibs_get_number(args->words[1], "the seconds", 0, UINT32_MAX, &seconds, error) ||
+        !ibs_discover(fabric->model, error))
+        return NULL;
+    return ibs_inherit(fabric->model, old->model, (int64_t)seconds * 1000000) ||
+                   ibs_fail_memory(error)
+               ? Tcl_NewObj()
+               : NULL;
+}

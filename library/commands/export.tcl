@@ -1,0 +1,187 @@
+# ibscope export: Prometheus metrics for every linked port, to a file or over HTTP.
+
+::ibscope::Use annotation check cli connect divert export/listener export/metrics files pace text watch/watch
+
+namespace eval ::ibscope::commands::export {
+    namespace path {::ibscope ::ibscope::export}
+
+    # The checks that need next to nothing but what discovery has read.
+    variable checks {discovery guids lids link-state sm-info sm-settings slow-link link-settings}
+
+    variable defaultInterval 15
+
+    # A device that was reset stays dead to us, so the command ends and its supervisor starts it anew.
+    variable mostFailuresInARow 5
+
+    variable results {} ;# of the checks
+    variable tally {sweeps 0 failures 0 inARow 0}
+
+    proc Main {options arguments} {
+        Validate $options $arguments
+        # Stdout is for the metrics alone, whatever site scripts print.
+        divert::begin
+        set fab [connect::fabric $options]
+        annotation exec ibscope enter [dict create command export fabric $fab]
+        set scratch {}
+        try {
+            pace::stopOn SIGINT SIGTERM SIGHUP
+            if {[dict exists $options listen]} {
+                if {![dict exists $options output]} {
+                    set scratch [list [Scratch]]
+                    dict set options output {*}$scratch
+                }
+                Say "serving [listener::start [dict get $options listen] [file normalize [dict get $options output]]]"
+            }
+            Repeat $fab $options
+        } finally {
+            set wasServed [listener::stop]
+            file delete {*}$scratch
+            annotation exec ibscope exit [dict create command export fabric $fab]
+        }
+        if {!$wasServed} {
+            throw {IBSCOPE LISTEN} "the HTTP server has died"
+        }
+        return 0
+    }
+
+    # The server takes an empty file to mean that no sweep has finished.
+    proc Scratch {} {
+        try {
+            close [file tempfile path ibscope-metrics]
+            return $path
+        } trap POSIX {message} {
+            throw {IBSCOPE FILE WRITE} "$message; set TMPDIR, or name a file with --output"
+        }
+    }
+
+    proc Validate {options arguments} {
+        set isRepeated [dict size [dict filter $options key interval count listen]]
+        if {[llength $arguments]} {
+            options::refuse "unexpected argument \"[lindex $arguments 0]\"; a file is written with --output"
+        } elseif {$isRepeated && [dict size [dict filter $options key output listen]] == 0} {
+            options::refuse "--interval and --count need --output or --listen"
+        } elseif {[dict exists $options output] && [files::isAmong [dict get $options output] \
+                [concat [dict get $options from] [dict get $options scripts] [dict values [dict filter $options key name-map]]]]} {
+            options::refuse "--output [dict get $options output] would replace an input"
+        }
+        foreach name [dict get $options checks] {
+            if {$name ni [check names fabric links]} {
+                options::refuse "--check: unknown check \"$name\"; choose from [join [check names fabric links] {, }]"
+            }
+        }
+    }
+
+    proc Repeat {fab options} {
+        variable tally
+        variable defaultInterval
+        set isRepeated [dict size [dict filter $options key interval listen]]
+        set options [dict merge [list interval $defaultInterval count [expr {$isRepeated ? Inf : 1}]] $options]
+        set due [clock milliseconds]
+        Round $fab $options
+        while {[dict get $tally sweeps] < [dict get $options count]} {
+            set due [pace::wait $due [dict get $options interval]]
+            if {$due eq ""} break
+            Round $fab $options
+        }
+    }
+
+    # A sweep that fails is published as such, so that old counters never pass for new ones.
+    proc Round {fab options} {
+        variable tally
+        variable mostFailuresInARow
+        set started [clock microseconds]
+        dict incr tally sweeps
+        try {
+            if {[dict get $tally sweeps] == 1} {
+                watch::begin $fab [list [namespace which Inspect] [dict get $options checks]]
+            }
+            set failures [watch::sweep]
+        } trap {IBSCOPE MAD} {message details} {
+            Publish $options [list WriteSweep $started 0]
+            dict incr tally inARow
+            if {[dict get $tally sweeps] in [list 1 [dict get $options count]] || [dict get $tally inARow] == $mostFailuresInARow} {
+                return -options $details $message
+            }
+            return [Say "a sweep failed: $message"]
+        }
+        dict set tally inARow 0
+        foreach line [watch::news 10] {
+            Say $line
+        }
+        Publish $options [list WriteAll $started $failures]
+        annotation exec ibscope sample [dict create command export fabric $fab sweeps [dict get $tally sweeps] failures $failures]
+    }
+
+    proc Inspect {further fab} {
+        variable checks
+        variable results
+        set links [$fab links]
+        set results [lmap name [lsort -unique [concat $checks $further]] {
+            set subject [expr {[dict get [check describe $name] -scope] eq "links" ? [list $links] : {}}]
+            set result [check run $name -options {whole 1} $fab {*}$subject]
+            list $name [dict get $result status] [lmap finding [dict get $result findings] {dict get $finding severity}]
+        }]
+    }
+
+    # Calls the writer with a binary channel.
+    proc Publish {options writer} {
+        if {[dict exists $options output]} {
+            files::writing [dict get $options output] channel {
+                chan configure $channel -translation binary -buffersize 262144
+                {*}$writer $channel
+            }
+        } else {
+            divert::end
+            chan configure stdout -translation binary -buffering full
+            {*}$writer stdout
+            divert::begin
+        }
+    }
+
+    proc WriteAll {started failures channel} {
+        variable results
+        set unread [watch::unexplained $failures]
+        set count [llength [watch::get ports]]
+        WriteSweep $started [expr {[llength $failures] < $count}] $channel
+        lassign {} findings complete
+        foreach result $results {
+            lassign $result name status severities
+            lappend complete [metrics::labels check $name] [expr {$status eq "checked"}]
+            foreach severity {error warning note} {
+                lappend findings [metrics::labels check $name severity $severity] [llength [lsearch -all -exact $severities $severity]]
+            }
+        }
+        metrics::write $channel sweep_ports [list {} $count] sweep_unread_ports [list {} [llength $unread]] \
+            discoveries_total [list {} [watch::get discoveries]] findings $findings check_complete $complete
+        metrics::writePorts $channel $unread
+    }
+
+    proc WriteSweep {started success channel} {
+        variable tally
+        dict incr tally failures [expr {!$success}]
+        set now [clock microseconds]
+        metrics::write $channel build_info [list [metrics::labels version [package present ibscope]] 1] \
+            sweep_success [list {} $success] sweep_timestamp_seconds [list {} [format %.3f [expr {[watch::time] / 1e6}]]] \
+            sweep_duration_seconds [list {} [format %.6f [expr {($now - $started) / 1e6}]]] \
+            sweeps_total [list {} [dict get $tally sweeps]] sweep_failures_total [list {} [dict get $tally failures]]
+    }
+
+    # The metrics still matter when the log has gone.
+    proc Say {line} {
+        catch {puts stderr "export: [text::printable $line]"}
+        return
+    }
+
+    cli::define export -main Main -exit-codes {LISTEN 5} \
+        -summary "Give Prometheus the counters, state and rate of every link." \
+        -usage {[--output FILE] [--listen [ADDRESS:]PORT] [OPTIONS]} \
+        -notes "With neither --output nor --listen, one sweep goes to stdout. No counter is ever cleared." \
+        -options [dict merge {
+            output   {flags {-o --output} value FILE help "Replace this file atomically, as node_exporter's textfile collector needs."}
+            listen   {flags --listen value ADDRESS:PORT type {call ::ibscope::export::listener::address}
+                      help "Serve the last sweep at /metrics. A bare PORT is on loopback."}
+            interval {flags --interval value SECONDS type seconds help "Sweep this often, until stopped; with --listen, by default 15."}
+            count    {flags --count value N type {integer 1 1000000000} help "Stop after this many sweeps."}
+            checks   {flags --check value NAME repeat 1 help "Also count the findings of this check. May be repeated."}
+        } [connect::options from scripts session]]
+}

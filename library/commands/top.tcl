@@ -1,0 +1,115 @@
+# ibscope top: the busiest, most congested and most error-prone cables, as they change.
+
+::ibscope::Use annotation cli connect divert findings pace report/top text top/rows top/screen top/terminal watch/watch
+
+namespace eval ::ibscope::commands::top {
+    namespace path {::ibscope ::ibscope::top}
+
+    proc Main {options arguments} {
+        if {[llength $arguments]} {
+            options::refuse "unexpected argument \"[lindex $arguments 0]\"; cables are chosen with --filter"
+        } elseif {[dict get $options once] && [dict exists $options count]} {
+            options::refuse "--once and --count exclude each other"
+        }
+        set isScreen [expr {![dict get $options once] && ![dict get $options json] && ![dict exists $options count] &&
+            [terminal::isPresent]}]
+        if {[dict get $options json]} {
+            divert::begin
+        }
+        set fab [connect::fabric $options]
+        annotation exec ibscope enter [dict create command top fabric $fab]
+        try {
+            watch::begin $fab
+            set failures [watch::sweep]
+            RequireReadings $fab $failures
+            if {$isScreen} {
+                Show $options
+            } elseif {[$fab session] eq ""} {
+                Print $options $failures
+            } else {
+                pace::stopOn SIGINT SIGTERM
+                Repeat [dict merge {count 1} $options] failures {Print $options $failures}
+            }
+        } finally {
+            annotation exec ibscope exit [dict create command top fabric $fab]
+        }
+        return 0
+    }
+
+    proc RequireReadings {fab failures} {
+        set ports [watch::get ports]
+        if {[$fab session] eq ""} {
+            set sifted [$fab sift $ports {}]
+            if {[llength [dict get $sifted unread]] + [llength [dict get $sifted once]] == [llength $ports]} {
+                throw {IBSCOPE FILE FORMAT} "the files do not hold two readings of the counters; \"ibscope snapshot\" takes them"
+            }
+        } elseif {[llength $failures] && [llength $failures] == [llength $ports]} {
+            throw {IBSCOPE MAD} "no counters can be read: [dict get [lindex $failures 0] message]"
+        }
+    }
+
+    # Sweeps at each interval, and runs a script in the caller's frame with the failures in a variable.
+    proc Repeat {options variable script} {
+        upvar 1 $variable failures
+        set due [clock milliseconds]
+        for {set done 0} {$done < [dict get $options count]} {incr done} {
+            set due [pace::wait $due [dict get $options interval]]
+            if {$due eq ""} break
+            set failures [watch::sweep]
+            uplevel 1 $script
+        }
+    }
+
+    proc Show {options} {
+        screen::session [dict get $options sort] [dict get $options filter] {
+            screen::update
+            Repeat [dict replace $options count Inf] failures {screen::update}
+        }
+    }
+
+    proc Print {options failures} {
+        set all [rows::measure]
+        set rows [rows::ranked [rows::matching $all [dict get $options filter]] [dict get $options sort]]
+        if {[dict get $options top]} {
+            set rows [lrange $rows 0 [dict get $options top]-1]
+        }
+        set findings [Findings $failures]
+        if {[dict get $options json]} {
+            divert::end
+            puts [report::top::document $rows [dict get $options sort] $findings]
+            flush stdout
+            divert::begin
+            return
+        }
+        set title "[report::top::time]  [report::top::summary $all]; [llength $rows] shown, by [dict get $options sort]"
+        set notes [concat [watch::news 10] [lmap finding $findings {dict get $finding message}]]
+        puts [join [list $title \
+            {*}[report::top::table $rows] {*}[lmap note $notes {text::printable $note}]] \n]
+        flush stdout
+    }
+
+    proc Findings {failures} {
+        findings::among [findings::gather top {} {
+            foreach warning [list [watch::undiscovered] \
+                [watch::warning counters-unread "Could not read the counters of" "in the last sweep" [watch::unexplained $failures]]] {
+                if {[llength $warning]} {
+                    finding warning {*}$warning
+                }
+            }
+        }]
+    }
+
+    cli::define top -main Main \
+        -summary "Watch the busiest, most congested and most error-prone cables." \
+        -usage {[--sort ORDER] [--filter TEXT] [--once] [OPTIONS]} \
+        -notes "Keys: l t w d e o n sort, / filters, arrows scroll, p pauses, q quits. No counter is ever cleared." \
+        -options [dict merge {
+            interval {flags --interval value SECONDS type seconds default 2 help "The time from one sweep to the next."}
+            sort     {flags --sort value ORDER type {choice load traffic wait discards errors downs name} default load
+                      help "What ranks the cables: load, traffic, wait, discards, errors, downs or name."}
+            filter   {flags --filter value TEXT default "" help "Show only cables whose names or state hold each of these words."}
+            once     {flags --once help "Print the table for one interval, as happens without a terminal."}
+            count    {flags --count value N type {integer 1 1000000000} help "Print it for each of this many intervals."}
+            top      {flags --top value N type {integer 0 1000000} default 20 help "How many cables to print; 0 for all."}
+        } [connect::options from json scripts session]]
+}

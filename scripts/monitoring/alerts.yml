@@ -1,0 +1,80 @@
+# Prometheus alert rules for "ibscope export". Name this file under rule_files, and tune it to the site.
+groups:
+  - name: infiniband-links
+    rules:
+      - alert: InfiniBandSwitchLinkDown
+        expr: ibscope_link_state < 4 and ignoring (type, peer_type, width, speed) ibscope_link_info{peer_type="switch"}
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $labels.node }}/{{ $labels.port }} <-> {{ $labels.peer_node }}/{{ $labels.peer_port }} is not Active'
+
+      # Hosts reboot.
+      - alert: InfiniBandHostLinkDown
+        expr: ibscope_link_state < 4 unless ignoring (type, peer_type, width, speed) ibscope_link_info{peer_type="switch"}
+        for: 20m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.node }}/{{ $labels.port }} <-> {{ $labels.peer_node }}/{{ $labels.peer_port }} is not Active'
+
+      - alert: InfiniBandLinkFlapping
+        expr: increase(ibscope_link_downs_total[1h]) > 3.5
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $labels.node }}/{{ $labels.port }} <-> {{ $labels.peer_node }}/{{ $labels.peer_port }} keeps going down'
+
+      - alert: InfiniBandLinkErrors
+        expr: increase(ibscope_port_errors_total{counter!="LinkDownedCounter"}[10m]) > 10
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.counter }} grows at {{ $labels.node }}/{{ $labels.port }}, cabled to {{ $labels.peer_node }}/{{ $labels.peer_port }}'
+
+      - alert: InfiniBandDiscards
+        expr: rate(ibscope_port_discards_total{counter="PortXmitDiscards"}[5m]) > 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.node }}/{{ $labels.port }} drops packets for {{ $labels.peer_node }}'
+
+      - alert: InfiniBandCounterSaturated
+        expr: ibscope_port_counter_saturated and ibscope_port_errors_total
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.counter }} at {{ $labels.node }}/{{ $labels.port }} is full, and shows no new errors until it is cleared'
+
+      - alert: InfiniBandFindings
+        expr: ibscope_findings{severity="error"} > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: 'The check {{ $labels.check }} has found errors; run ibdiagnet'
+
+      - alert: InfiniBandSlowLink
+        expr: ibscope_findings{check="slow-link", severity="warning"} > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Links run below the rate that their ends allow; run ibdiagnet'
+
+  - name: infiniband-exporter
+    rules:
+      - alert: InfiniBandNodeUnread
+        expr: count by (job, instance, node, guid) (ibscope_port_unread)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: 'The counters of {{ $labels.node }} cannot be read'
+
+      - alert: InfiniBandSweepsFailing
+        expr: ibscope_sweep_success == 0 or time() - ibscope_sweep_timestamp_seconds > 300
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $labels.instance }} has no current counters of the fabric'
+
+      - alert: InfiniBandExporterAbsent
+        expr: absent(ibscope_sweep_success)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: 'No ibscope exporter is being scraped'
