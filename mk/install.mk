@@ -1,7 +1,15 @@
 # Installs the staged tree. Its parts find each other by relative paths, so it can be moved.
 
-.PHONY: install install-package install-commands install-index install-examples install-man
-install: install-package install-commands install-index install-examples install-man
+INSTALL_PARTS = $(addprefix install-,package commands completion index examples man doc)
+.PHONY: install uninstall $(INSTALL_PARTS)
+install: $(INSTALL_PARTS)
+
+# Removes what an install into an empty directory makes, so that no list can go stale.
+uninstall:
+	@scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && $(MAKE) -s install DESTDIR="$$scratch" && \
+	    find "$$scratch" ! -type d -printf '$(DESTDIR)/%P\0' | xargs -0 rm -f
+	@for directory in $(foreach path,$(pkglibdir) $(pkgdatadir) $(docdir) $(INDEX_DIR),'$(DESTDIR)$(path)'); do \
+	    [ ! -d "$$directory" ] || find "$$directory" -type d -empty -delete; done
 
 # $(call relative,FROM,TO) is the path from one installed directory to another.
 relative = $$(realpath -m --relative-to='$(DESTDIR)$(1)' '$(DESTDIR)$(2)')
@@ -22,13 +30,17 @@ install-package: all
 	rm -rf '$(DESTDIR)$(pkglibdir)/library' '$(DESTDIR)$(pkglibdir)/libexec'
 	$(if $(strip $(LIBEXEC_FILES)),install -D -m 755 -t '$(DESTDIR)$(pkglibdir)/libexec' $(LIBEXEC_FILES))
 	$(if $(HELP_PAGES),install -D -m 644 -t '$(DESTDIR)$(pkglibdir)/help' $(HELP_PAGES))
-	(cd $(srcdir) && find library -type f ! -name '.*' ! -name '*~') \
-	    | xargs -I{} install -D -m 644 $(srcdir)/{} '$(DESTDIR)$(pkglibdir)/{}'
+	tar -c -C $(srcdir) --exclude '.*' --exclude '*~' --mode=u=rwX,go=rX library \
+	    | tar -x -p -m --no-same-owner -C '$(DESTDIR)$(pkglibdir)'
 
 install-commands: all
 	$(foreach command,$(COMMANDS),\
 	    $(call launcher,$(command),$(call relative,$(bindir),$(pkglibdir))) \
 	    | $(call install_output,755,$(bindir)/$(call installed_name,$(command)))$(newline))
+
+install-completion:
+	$(foreach command,$(COMMANDS),install -D -m 644 $(srcdir)/scripts/completion.bash \
+	    '$(DESTDIR)$(datadir)/bash-completion/completions/$(call installed_name,$(command))'$(newline))
 
 # Debian's tclsh searches /usr/local/lib/tcltk but not /usr/local/lib. In such a case, leave a
 # pointer to the package in a directory under the prefix that it does search.
@@ -49,3 +61,10 @@ install-examples:
 install-man: all
 	$(foreach page,$(MAN_PAGES),\
 	    install -D -m 644 -t '$(DESTDIR)$(mandir)/man$(subst .,,$(suffix $(page)))' $(page)$(newline))
+
+OPENSM_LICENSE = $(if $(OPENSM),$(wildcard $(dir $(OPENSM))../share/doc/opensm/copyright))
+
+install-doc:
+	install -D -m 644 -t '$(DESTDIR)$(docdir)' $(srcdir)/README.md $(srcdir)/LICENSE
+	install -D -m 644 -t '$(DESTDIR)$(docdir)/doc' $(wildcard $(srcdir)/doc/*.*)
+	$(if $(OPENSM_LICENSE),install -m 644 $(OPENSM_LICENSE) '$(DESTDIR)$(docdir)/opensm.copyright')

@@ -2,7 +2,8 @@
 #
 #   tclsh all.tcl BUILDDIR ?GLOB ...?
 #
-# A glob selects the files whose path, such as tests/mad/engine.test, contains a match.
+# A glob selects the files whose path, such as tests/mad/engine.test, contains a match;
+# !GLOB leaves them out.
 # IBSCOPE_TEST_JOBS files run at a time, each for at most IBSCOPE_TEST_TIMEOUT seconds.
 
 source [file dirname [info script]]/runner/environment.tcl
@@ -26,6 +27,10 @@ proc ::runner::TestFiles {directory} {
 }
 
 proc ::runner::Select {files globs} {
+    foreach glob [lsearch -all -inline $globs !*] {
+        set files [lsearch -all -inline -not $files *[string range $glob 1 end]*]
+    }
+    set globs [lsearch -all -inline -not $globs !*]
     if {![llength $globs]} {
         return $files
     }
