@@ -10,6 +10,8 @@
 /* Whether a known node is the one that a port has seen. Ordered: the largest decides. */
 typedef enum { OTHER, UNPROVEN, UNDECIDED, SAME } Verdict;
 
+enum { MAX_TWIN_SWITCHES = 100 };
+
 bool ibs_find_local(IbsFabric *fabric, IbsError *error)
 {
     if (fabric->local || !fabric->client)
@@ -158,6 +160,16 @@ static bool splice_mirrors(const IbsFabric *fabric, IbsPort *port)
     return false;
 }
 
+/* A switch that names the wrong entry port looks like a new twin each time that it is met, and each
+ * twin leads to more. */
+static bool has_too_many_twins(const IbsFabric *fabric, const IbsPort *port)
+{
+    size_t count = 0;
+    for (const IbsNode *node = ibs_node_find(fabric, seen_guid(port)); node; node = node->twin)
+        count += node->type == IBS_SWITCH;
+    return count >= MAX_TWIN_SWITCHES && ibs_get32(port->sighting, IB_NODE_TYPE_F) == IBS_SWITCH;
+}
+
 static void settle(IbsFabric *fabric, IbsPort *port)
 {
     Verdict best = OTHER;
@@ -170,7 +182,10 @@ static void settle(IbsFabric *fabric, IbsPort *port)
             best_far = far;
         }
     }
-    if (best == OTHER) {
+    if (best == OTHER && has_too_many_twins(fabric, port)) {
+        drop_sighting(port);
+        port->knowledge[IBS_PIECE_SIGHTING] = IBS_BAD_ANSWER;
+    } else if (best == OTHER) {
         fabric->trusts_guids = false;
         adopt(fabric, port);
     } else if (best != UNDECIDED && !(best_far == port && splice_mirrors(fabric, port))) {

@@ -30,7 +30,7 @@ namespace eval ::ibscope::formats::namemap {
 
     proc Guid {word} {
         # C would read a GUID that lost its 0x as octal, or not at all.
-        set value [options::number [expr {[regexp {^0[[:xdigit:]]{15}$} $word] ? "0x$word" : $word}]]
+        set value [options::number [regsub {^0[[:xdigit:]]{15}$} $word 0x&]]
         if {$value ne "" && $value >> 64 == 0} {
             format 0x%016llx $value
         }
