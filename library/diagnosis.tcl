@@ -7,7 +7,8 @@ namespace eval ::ibscope::diagnosis {
 
     # command, options, fabric, directory, log, stages, results, prints, the title "shown" last,
     # and a "heading" that is still to be printed. Of the open section: the findings "heard", the same
-    # by "kinds", whether it "spoke", and its "idle" line for if it does not.
+    # by "kinds", whether it "spoke", and its "idle" line for if it does not. The results and entries
+    # of checks that ran "ahead", and the "gaps": postponed notes of checks that could do nothing.
     variable run {}
 
     # Starts a run, and runs a script that prepares it in the caller's frame. Nothing is printed
@@ -15,7 +16,8 @@ namespace eval ::ibscope::diagnosis {
     proc begin {command options fab preparation} {
         variable run
         set run [dict create command $command options $options fabric $fab directory [Directory $options] \
-            log {} stages {} results {} prints 0 heard {} kinds {} idle "" spoke 0 busy 0 -screen {} -fold 0]
+            log {} stages {} results {} prints 0 heard {} kinds {} idle "" spoke 0 busy 0 ahead {} gaps {} \
+            -screen {} -fold 0 -postpone 0]
         if {[dict exists $options html]} {
             Use report/html/diagnosis
             report::html::page::vet [dict get $options html] [inputs $options]
@@ -68,8 +70,9 @@ namespace eval ::ibscope::diagnosis {
         }
     }
 
-    # Sets how findings are shown. -screen is a command that gets each finding, and returns whether
-    # it counts. With -fold N, a check's findings of one kind past the first N become one line.
+    # Sets how findings are shown. -screen is a command that gets each finding, and returns it as it
+    # counts, or "". With -fold N, a check's findings of one kind past the first N become one line. With
+    # -postpone 1, a check that lacks all its data has no section, and is listed after the last check.
     proc configure {args} {
         variable run
         set run [dict merge $run $args]
@@ -100,6 +103,20 @@ namespace eval ::ibscope::diagnosis {
                 }
             }
         }
+        section "Not Checked" gaps -quiet {
+            foreach finding [dict get $run gaps] {
+                findings::emit finding finding $finding
+            }
+        }
+        dict set run gaps {}
+    }
+
+    # Runs a check before its turn, and returns its findings. They are reported in its turn.
+    proc ahead {name args} {
+        variable run
+        dict set run ahead $name entries {}
+        dict set run ahead $name result [Run $name [list Keep $name] $args]
+        dict get $run ahead $name result findings
     }
 
     # Returns the options that a check needs, and that are not among these.
@@ -118,6 +135,16 @@ namespace eval ::ibscope::diagnosis {
         lsort -unique [lmap finding [findings] {
             if {[dict get $finding code] ne "not-checked"} continue
             dict get $finding check
+        }]
+    }
+
+    # Returns those of them that did a part of their work.
+    proc partlyChecked {} {
+        variable run
+        lsort -unique [lmap result [dict get $run results] {
+            if {[dict get $result status] ne "not-checked"} continue
+            if {[llength [dict get $result lines]] + [llength [dict get $result findings]] < 2} continue
+            dict get $result check
         }]
     }
 
@@ -255,16 +282,47 @@ namespace eval ::ibscope::diagnosis {
         }
     }
 
+    proc Run {name listener arguments} {
+        variable run
+        check run $name -options [Public [dict get $run options]] -listener [namespace code $listener] {*}$arguments
+    }
+
+    proc Keep {name entry} {
+        variable run
+        dict set run ahead $name entries [list {*}[dict get $run ahead $name entries] $entry]
+    }
+
     proc Check {name title isQuiet arguments} {
         variable run
-        Open $title $isQuiet
-        set result [check run $name -options [Public [dict get $run options]] -listener [namespace code Hear] {*}$arguments]
-        if {!$isQuiet && [llength [dict get $result lines]] + [llength [dict get $run heard]] == 0} {
+        Open $title [expr {$isQuiet || [dict get $run -postpone]}]
+        set gaps [llength [dict get $run gaps]]
+        if {[dict exists $run ahead $name]} {
+            set result [dict get $run ahead $name result]
+            foreach entry [dict get $run ahead $name entries] {
+                Sort $entry
+            }
+        } else {
+            set result [Run $name Sort $arguments]
+        }
+        set said [expr {[llength [dict get $result lines]] + [llength [dict get $run heard]] + [llength [dict get $run gaps]] - $gaps}]
+        if {!$isQuiet && $said == 0} {
+            Heading
             set others [expr {[llength [dict get $result findings]] ? " that is not left out" : ""}]
             dict set run idle "Nothing to report$others."
         }
         dict lappend run results [dict set result title $title]
         Close $title
+    }
+
+    # The heading is still to be printed while a check has said nothing.
+    proc Sort {entry} {
+        variable run
+        if {[dict get $run -postpone] && [dict exists $run heading]
+                && [dict exists $entry finding] && [dict get $entry finding code] eq "not-checked"} {
+            dict lappend run gaps [dict get $entry finding]
+        } else {
+            Hear $entry
+        }
     }
 
     proc Skip {name title} {
@@ -295,7 +353,7 @@ namespace eval ::ibscope::diagnosis {
         Traffic
         set kind [dict get $entry kind]
         if {$kind eq "finding"} {
-            Finding [dict get $entry finding] [report::classic::entry $entry]
+            Finding [dict get $entry finding]
         } elseif {$kind ne "verbose" || [dict get $run options verbose]} {
             Heading
             Print [report::classic::entry $entry]
@@ -303,12 +361,13 @@ namespace eval ::ibscope::diagnosis {
     }
 
     # The log has every finding, folded or not.
-    proc Finding {finding text} {
+    proc Finding {finding} {
         variable run
-        if {[llength [dict get $run -screen]] && ![{*}[dict get $run -screen] $finding]} return
+        if {[llength [dict get $run -screen]] && [set finding [{*}[dict get $run -screen] $finding]] eq ""} return
+        set text [report::classic::entry [dict create kind finding finding $finding]]
         Heading
         dict lappend run heard $finding
-        if {[dict get $run -fold]} {
+        if {[dict get $run -fold] && [dict get $finding code] ne "not-checked"} {
             set kind [dict filter $finding key severity code]
             dict update run kinds kinds {dict lappend kinds $kind $finding}
             if {[llength [dict get $run kinds $kind]] > [dict get $run -fold]} {

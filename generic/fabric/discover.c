@@ -35,13 +35,15 @@ size_t ibs_count_gaps(const IbsFabric *fabric)
 
 /* Breadth first: each round asks all that the last one's answers allow. Silent nodes do not hold
  * a round up; their requests run on beside the later ones. */
-static void explore(IbsFabric *fabric)
+static void explore(IbsFabric *fabric, IbsWatcher watcher)
 {
     bool trusted;
     size_t links;
     do {
         trusted = fabric->trusts_guids;
         links = fabric->link_count;
+        if (watcher.look)
+            watcher.look(watcher.context, fabric);
         for (IbsPort *port = NULL; (port = ibs_next_port(fabric, port));) {
             if (port->node->type == IBS_SWITCH || port->peer || port == fabric->local) {
                 ibs_wish_facts(fabric, port);
@@ -57,12 +59,12 @@ static bool has_twins(const IbsFabric *fabric)
     return fabric->by_guid.count != fabric->node_count;
 }
 
-static void pass(IbsFabric *fabric)
+static void pass(IbsFabric *fabric, IbsWatcher watcher)
 {
     fabric->trusts_guids = !has_twins(fabric);
-    explore(fabric);
+    explore(fabric, watcher);
     ibs_spot_check_trust(fabric);
-    explore(fabric);
+    explore(fabric, watcher);
     ibs_commit_trust(fabric);
     IbsTracer *tracer = ibs_engine_tracer(fabric->client->engine);
     const size_t gaps =
@@ -85,7 +87,7 @@ void ibs_discover_again(IbsFabric *fabric)
             ibs_route_vary(fabric, node);
     }
     ibs_forget_failures(fabric);
-    pass(fabric);
+    pass(fabric, (IbsWatcher){0});
 }
 
 static size_t amount_known(const IbsFabric *fabric)
@@ -105,13 +107,18 @@ static bool looks_lossy(const IbsFabric *fabric, uint64_t lost)
 
 bool ibs_discover(IbsFabric *fabric, IbsError *error)
 {
+    return ibs_discover_watched(fabric, (IbsWatcher){0}, error);
+}
+
+bool ibs_discover_watched(IbsFabric *fabric, IbsWatcher watcher, IbsError *error)
+{
     fabric->is_discovered |= !fabric->client;
     if (fabric->is_discovered)
         return true;
     if (!ibs_find_local(fabric, error))
         return false;
     const uint64_t lost_before = fabric->client->traffic.lost;
-    pass(fabric);
+    pass(fabric, watcher);
     bool is_promising = looks_lossy(fabric, fabric->client->traffic.lost - lost_before);
     for (uint32_t i = 0; i < MAX_FURTHER_PASSES && ibs_count_gaps(fabric); i++) {
         /* A lossy first cable can pass for a silent one, and it would hide the whole fabric. */

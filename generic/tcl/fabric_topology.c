@@ -122,6 +122,37 @@ static Tcl_Obj *fabric_discover(void *self, const IbsArgs *args, IbsError *error
 }
 
 typedef struct {
+    const IbsArgs *args;
+    size_t nodes;
+} Progress;
+
+static void show_progress(void *context, const IbsFabric *model)
+{
+    Progress *progress = context;
+    if (progress->nodes == model->node_count)
+        return;
+    progress->nodes = model->node_count;
+    size_t switches = 0;
+    size_t adapters = 0;
+    for (size_t i = 0; i < model->node_count; i++) {
+        switches += model->nodes[i]->type == IBS_SWITCH;
+        adapters += model->nodes[i]->type == IBS_ADAPTER;
+    }
+    Tcl_Obj *words[] = {progress->args->words[0], ibs_unsigned_obj(model->node_count),
+                        ibs_unsigned_obj(switches), ibs_unsigned_obj(adapters)};
+    (void)Tcl_EvalObjEx(progress->args->state->interp, Tcl_NewListObj(4, words), TCL_EVAL_GLOBAL);
+}
+
+/* Private, since the command that gets the counts runs while requests are under way. */
+static Tcl_Obj *fabric_discover_shown(void *self, const IbsArgs *args, IbsError *error)
+{
+    Progress progress = {.args = args};
+    const IbsWatcher watcher = {show_progress, &progress};
+    return ibs_discover_watched(((IbsFabricObject *)self)->model, watcher, error) ? Tcl_NewObj()
+                                                                                  : NULL;
+}
+
+typedef struct {
     bool only_linked;
     IbsNodeType type; /* 0: any */
     const IbsNode *node;
@@ -208,6 +239,7 @@ static Tcl_Obj *fabric_links(void *self, const IbsArgs *args, IbsError *error)
 }
 
 const IbsCommandMethod ibs_topology_methods[] = {
+    {"Discover", fabric_discover_shown, 1, 1, "command"},
     {"discover", fabric_discover, 0, 1, "?-again?"},
     {"follow", fabric_follow, 1, 1, "port"},
     {"link", fabric_link, 1, 1, "port"},

@@ -36,7 +36,7 @@ namespace eval ::ibscope::checks::discovery {
         }
     }
 
-    check define discovery -scope fabric -title "Fabric Discovery" -body {fab {
+    check define discovery -scope fabric -title "Fabric Discovery" -quiet 1 -body {fab {
         set summary [$fab discover]
         Silent $fab [dict get $summary silent]
         Unread $fab [dict get $summary unread]

@@ -1,6 +1,6 @@
 # Whether a subnet manager answers. Without one the old routes still work, but nothing heals.
 
-::ibscope::Use check checks/needs
+::ibscope::Use check checks/needs label managers
 
 namespace eval ::ibscope::checks::manager {
     namespace path ::ibscope
@@ -17,4 +17,42 @@ namespace eval ::ibscope::checks::manager {
                 not be repaired; check that one runs" -summary "no subnet manager answers"
         }
     }}
+
+    # ibdiagnet runs this last. An SA that has left any earlier query unanswered is not asked again.
+    check define sa -scope fabric -title "Subnet Administrator Check" -quiet 1 -body {fab {
+        try {
+            checks::needs::held $fab "the files hold no answer of the SA" {ask $fab}
+        } trap {IBSCOPE SM SILENT} {} {
+            Silent $fab
+        }
+    }}
+
+    # Asks the SA one small thing, and throws if it does not answer. A refusal is an answer.
+    proc ask {fab} {
+        try {
+            if {[$fab session] eq ""} {
+                $fab groups
+            } else {
+                $fab pathrecords {*}[lrepeat 2 [expr {max([dict get [$fab local] lid], 1)}]]
+            }
+        } trap {IBSCOPE SM REFUSED} {} {}
+        return
+    }
+
+    proc Silent {fab} {
+        set ports [lmap manager [managers::inState [managers::survey $fab] master] {dict get $manager port}]
+        set subject "The SA"
+        set cause "its subnet manager has stopped, hangs or is out of reach"
+        set advice "restart the subnet manager, and read its log"
+        if {[llength $ports] == 1} {
+            append subject " on [label::port [lindex $ports 0]]"
+            if {[$fab session] ne "" && [catch {[$fab session] smp get SMInfo [dict get [lindex $ports 0] route]}]} {
+                set cause "its subnet manager, which answered earlier in this run, has stopped or hangs"
+            } else {
+                set cause "its subnet manager runs, so it is overloaded, or a route to its LID or back is broken"
+                set advice "read the subnet manager's log, and trace to it with ibdiagpath --both"
+            }
+        }
+        finding error sa-silent "$subject does not answer: $cause. Without it new connections fail" -ports $ports -advice $advice
+    }
 }

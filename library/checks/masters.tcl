@@ -63,7 +63,8 @@ namespace eval ::ibscope::checks::masters {
         set isWhole [expr {[dict get [$fab discover] complete] && [dict get $survey unknown] == 0}]
         finding error no-master "No master subnet manager was found[expr {$isWhole ? "" : " on the ports that could be read"}]:\
             [expr {[llength $others] ? [text::series $others] : "start one"}]. Without it new connections fail and routes\
-            are not repaired" -ports [Ports [concat [dict get $survey found] [dict get $survey unread]]]
+            are not repaired" -ports [Ports [concat [dict get $survey found] [dict get $survey unread]]] \
+            -advice [expr {[llength $others] ? "restart the subnet manager, and read its log" : "start a subnet manager"}]
     }
 
     # A port that the SM has yet to set up is reported as that.

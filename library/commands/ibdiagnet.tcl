@@ -1,6 +1,6 @@
 # ibdiagnet: what is wrong with this fabric?
 
-::ibscope::Use cli classic diagnosis measure net/baseline net/output net/selection plan/run report/net
+::ibscope::Use cli classic diagnosis measure net/baseline net/causes net/output net/selection plan/run report/net
 
 namespace eval ::ibscope::commands::ibdiagnet {
     namespace path ::ibscope
@@ -10,6 +10,9 @@ namespace eval ::ibscope::commands::ibdiagnet {
 
     # The findings that the baseline had.
     variable known {}
+
+    # The errors so far, as causes of what follows.
+    variable causes {}
 
     proc Main {options arguments} {
         variable known
@@ -29,8 +32,9 @@ namespace eval ::ibscope::commands::ibdiagnet {
             classic::remarkOnPort $fab $options
             set caveats [Discover $fab $options]
         }
-        Screen $options $choice $baseline
+        Screen $fab $options $choice $baseline
         set links [Measure $fab $options $choice]
+        LookForMaster $fab $choice
         diagnosis::checks [dict get $choice checks] \
             [dict create fabric [list [list "" $fab]] links [list [list "" $fab $links]]] [dict get $choice skipped]
         diagnosis::section "Output Files" files -quiet {
@@ -80,9 +84,14 @@ namespace eval ::ibscope::commands::ibdiagnet {
             set taken [net::database::load $fab [dict get $options database]]
             lappend caveats "Nodes, links and port states are those of [clock format $taken -format {%Y-%m-%d %H:%M %Z}] (-load_db)"
         }
+        $fab Discover [namespace which Progress]
         plan::run::attach $fab $options
         check report [report::net::discovered [Counts $fab]]
         return $caveats
+    }
+
+    proc Progress {nodes switches adapters} {
+        diagnosis::progress "-I- [report::net::discovered [dict create nodes $nodes switches $switches adapters $adapters]]"
     }
 
     proc Counts {fab} {
@@ -91,21 +100,52 @@ namespace eval ::ibscope::commands::ibdiagnet {
     }
 
     # A reader's warning about duplicates only repeats the check's error.
-    proc Screen {options choice baseline} {
+    proc Screen {fab options choice baseline} {
         variable unfolded
-        diagnosis::configure -fold [expr {[dict get $options verbose] ? 0 : $unfolded}] \
-            -screen [namespace code [list IsNews [list duplicate-guid {*}[dict get $choice codes]] $baseline]]
+        diagnosis::configure -fold [expr {[dict get $options verbose] ? 0 : $unfolded}] -postpone [expr {[$fab session] eq ""}] \
+            -screen [namespace code [list Screened $fab [list duplicate-guid {*}[dict get $choice codes]] $baseline]]
     }
 
-    proc IsNews {unwanted baseline finding} {
+    # Returns a finding as it counts: not at all if it is unwanted or known, and as a note if an error explains it.
+    proc Screened {fab unwanted baseline finding} {
         variable known
-        if {[dict get $finding code] in $unwanted} {
-            return 0
-        } elseif {[dict size $baseline] && [net::baseline::knows $baseline $finding]} {
+        if {[dict get $finding code] in $unwanted} return
+        set finding [Explained $fab $baseline $finding]
+        Learn $finding
+        if {[net::baseline::knows $baseline $finding]} {
             lappend known $finding
-            return 0
+            return
         }
-        return 1
+        return $finding
+    }
+
+    # An error that the baseline leaves out cannot stand for a new finding.
+    proc Explained {fab baseline finding} {
+        variable causes
+        if {[dict get $finding severity] eq "note" || [set cause [net::causes::cause $fab $causes $finding]] eq ""} {
+            return $finding
+        }
+        set note [dict replace $finding severity note]
+        dict lappend note notes "This follows from the error [dict get $cause code]."
+        expr {[net::baseline::knows $baseline $cause] && ![net::baseline::knows $baseline $note] ? $finding : $note}
+    }
+
+    # Only an error may stand for other findings, or the exit code would suffer.
+    proc Learn {finding} {
+        variable causes
+        if {[dict get $finding severity] eq "error"} {
+            net::causes::learn causes $finding
+        }
+    }
+
+    # The classic order reports the lack of an SM after all that it causes.
+    proc LookForMaster {fab choice} {
+        if {"sm-info" in [dict get $choice checks] && "sm-info" ni [dict get $choice skipped]
+                && [dict get [check describe sm-info] -scope] eq "fabric"} {
+            foreach finding [diagnosis::ahead sm-info $fab] {
+                Learn $finding
+            }
+        }
     }
 
     # Returns all links, measured if anything will look at the result.

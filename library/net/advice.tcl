@@ -1,7 +1,7 @@
 # What an operator should do about each kind of finding, where its check does not say.
 
 namespace eval ::ibscope::net::advice {
-    # Each piece of advice, and the codes that call for it.
+    # Each piece of advice, and patterns for the codes that call for it.
     variable table {
         "reseat the cable, and replace it if it still loses packets" link-lossy
         "check that the far end runs, then reseat or replace the cable" link-dead
@@ -14,6 +14,7 @@ namespace eval ::ibscope::net::advice {
         "check the width and speed that both ports enable, then reseat or replace the cable"
             {slow-link slower-than-planned unexpected-width unexpected-speed}
         "plug in the missing cable, or reseat or replace it" missing-uplink
+        "save the files again, whole and from one moment" input-*
         "mend the thresholds file" unknown-threshold
         "mend the plug-in, or remove it" plugin-skipped
         "burn a GUID of its own into each device" {duplicate-node-guid duplicate-port-guid zero-guid zero-system-guid}
@@ -23,7 +24,7 @@ namespace eval ::ibscope::net::advice {
         "check the power and the cables of what is missing" missing-system
         "put right what differs from the plan, or bring the plan up to date" {extra-cable extra-system other-system}
         "check the plan's file, and -s" {plan-mismatch plan-outdated plan-line plan-start}
-        "start a subnet manager" {no-sm no-master}
+        "start a subnet manager" no-sm
         "stop all subnet managers but one, or give them the same SM_Key" several-masters
         "restart the subnet manager there" sm-silent
         "have the subnet manager sweep, and read its log if that does not help" {
@@ -45,8 +46,10 @@ namespace eval ::ibscope::net::advice {
             return [dict get $finding advice]
         }
         dict for {advice codes} $table {
-            if {[dict get $finding code] in $codes} {
-                return $advice
+            foreach pattern $codes {
+                if {[string match $pattern [dict get $finding code]]} {
+                    return $advice
+                }
             }
         }
         return "see what the check [dict get $finding check] says of [dict get $finding code] above"

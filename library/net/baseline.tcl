@@ -31,7 +31,7 @@ namespace eval ::ibscope::net::baseline {
     # Returns whether the baseline has the finding, at least as bad. A gap in the checking is always news.
     proc knows {baseline finding} {
         variable tolerance
-        if {[dict get $finding code] eq "not-checked" || ![dict exists $baseline [Identity $finding]]} {
+        if {[dict size $baseline] == 0 || [dict get $finding code] eq "not-checked" || ![dict exists $baseline [Identity $finding]]} {
             return 0
         }
         lassign [dict get $baseline [Identity $finding]] rank magnitude

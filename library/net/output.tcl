@@ -1,12 +1,12 @@
 # The files that ibdiagnet writes beside its log.
 
-::ibscope::Use check diagnosis files inventory measure report/fold text
+::ibscope::Use check checks/manager diagnosis files inventory measure report/fold text
 
 namespace eval ::ibscope::net::output {
     namespace path ::ibscope
 
-    # For each extension: the options that ask for it, its module, and a script that writes it. The
-    # script has fab, links and path. The database comes last, to hold all that the others fetched.
+    # For each extension: the options that ask for it, its module, and a script that writes it. The script has
+    # fab, links and path, and returns the path that it wrote. The database comes last, to hold all that the others fetched.
     variable table {
         lst          {{}        lst           {Lines $path [formats::lst::lines $fab]}}
         pm           {pm        pm            {Lines $path [formats::pm::lines $fab [measure::readable $fab $links]]}}
@@ -17,13 +17,13 @@ namespace eval ::ibscope::net::output {
         masks        {{}        masks         {Lines $path [formats::masks::lines $fab]}}
         mcgs         {routes    mcgs          {Lines $path [formats::mcgs::lines $fab]}}
         slvl         {vlr       slvl          {Tables $path formats::slvl::write $fab}}
-        psl          {vlr       psl           {Tables $path formats::psl::write $fab}}
+        psl          {vlr       psl           {Paths $path $fab}}
         inv_csv      {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::ports $fab]}}
         links_csv    {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::links $fab]}}
         dev_info_csv {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::devices $fab]}}
         pm_csv       {{csv pm}  ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::counters $fab [measure::readable $fab $links]]}}
         err_csv      {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::errors [diagnosis::findings]]}}
-        db           {{}        snapshot      {formats::snapshot::write $fab $path}}
+        db           {{}        snapshot      {formats::snapshot::write $fab $path; set path}}
     }
 
     # In a section: writes the files that the options ask for, and returns their paths.
@@ -41,6 +41,9 @@ namespace eval ::ibscope::net::output {
         }
         if {[llength $written]} {
             check report "Wrote [text::series [lmap path $written {file tail $path}] 20] in [file dirname [lindex $written 0]]"
+            if {![dict get [$fab discover] complete]} {
+                check report "They hold only what discovery reached."
+            }
         }
         return $written
     }
@@ -48,8 +51,7 @@ namespace eval ::ibscope::net::output {
     # One file that cannot be written must not cost the report, or the other files.
     proc Attempt {fab links path script} {
         try {
-            eval $script
-            return [list $path]
+            return [list [eval $script]]
         } trap {IBSCOPE EMPTY} {} {
             # An empty .sm or .masks would claim that there is an SM, or a clash.
         } trap {IBSCOPE FILE} {cause} - trap {IBSCOPE SCRIPT PACKAGE} {cause} {
@@ -64,18 +66,42 @@ namespace eval ::ibscope::net::output {
         return
     }
 
-    # What the files of --from never held is no fault of the fabric, and makes no file.
-    proc Tables {path writer fab} {
-        files::writing $path channel {
-            set failures [$writer $fab $channel]
-            if {[llength $failures] && [$fab session] eq "" && [chan tell $channel] == 0} {
-                throw {IBSCOPE UNKNOWN} "the files do not hold its tables"
-            }
+    # Without an SA no port is to blame.
+    proc Paths {path fab} {
+        if {[$fab session] ne "" && [catch {checks::manager::ask $fab}]} {
+            finding error output-incomplete "Did not write [file tail $path]: the SA does not answer"
+            throw {IBSCOPE EMPTY} ""
         }
-        if {[llength $failures] == 0} return
-        set ports [lmap failure $failures {dict get $failure port}]
-        finding [expr {[$fab session] eq "" ? "note" : "error"}] output-incomplete \
-            "[file tail $path] lacks the tables of [report::fold::ports $ports 200]" -ports $ports
+        Tables $path formats::psl::write $fab
+    }
+
+    # What the files of --from never held is no fault of the fabric, and makes no file.
+    # Tables with gaps go beside an earlier file, which may be the last whole one.
+    proc Tables {path writer fab} {
+        set target $path
+        try {
+            files::writing $path channel {
+                set failures [$writer $fab $channel]
+                if {[llength $failures] && [$fab session] eq "" && [chan tell $channel] == 0} {
+                    throw {IBSCOPE UNKNOWN} "the files do not hold its tables"
+                } elseif {[llength $failures] && [file exists $path]} {
+                    throw GAPS ""
+                }
+            }
+        } trap GAPS {} {
+            set target [diagnosis::path [string range [file extension $path] 1 end].partial]
+            if {$target eq ""} {
+                throw {IBSCOPE UNKNOWN} "its tables have gaps"
+            }
+            files::writing $target channel {$writer $fab $channel}
+        }
+        if {[llength $failures]} {
+            set ports [lmap failure $failures {dict get $failure port}]
+            set kept [expr {$target eq $path ? "" : ", so [file tail $path] is left from an earlier run"}]
+            finding [expr {[$fab session] eq "" ? "note" : "error"}] output-incomplete \
+                "[file tail $target] lacks the tables of [report::fold::ports $ports 200]$kept" -ports $ports
+        }
+        return $target
     }
 
     proc Lines {path lines} {

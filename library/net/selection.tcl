@@ -12,6 +12,7 @@ namespace eval ::ibscope::net::selection {
         "Specific Link Width Check" "Specific Link Speed Check" "Partitions Check" "IPoIB Subnets Check" *
         "Link Errors Check" "Topology Matching Check" "External Options" "Extracting SL Based Routing Info"
         "Subnet Manager Check" "Fabric Qualities Report" "Credit Loops Check" "Multicast Groups Report"
+        "Subnet Administrator Check"
     }
 
     # The classic words of -skip: the stages, the kinds of finding or the options that each leaves out.

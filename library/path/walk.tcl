@@ -32,23 +32,33 @@ namespace eval ::ibscope::path {
 
     # Throws if files lack a forwarding table on the way, which is no fault of the fabric.
     proc requireTables {fab source destination} {
-        set lid [dict get $destination lid]
-        set here [dict get $source port]
-        if {[owns $here $lid]} return
+        exits $fab [dict get $source port] [dict get $destination lid]
+        return
+    }
+
+    # Returns the ports by which the tables send packets from a port to a LID, as far as they lead.
+    # Port 0 stands for a switch with no way on. Unlike a walk, this probes and announces nothing.
+    proc exits {fab here lid} {
+        set exits {}
         try {
-            if {[dict get $here type] ne "switch"} {
+            if {[dict get $here type] ne "switch" && ![owns $here $lid]} {
+                lappend exits $here
                 set here [$fab peer $here]
             }
             while {$here ne "" && [dict get $here type] eq "switch" && ![owns $here $lid]
                     && ![info exists seen([dict get $here node_id])]} {
                 set seen([dict get $here node_id]) 1
                 set number [TableEntry $fab $here $lid]
-                if {$number == 0 || $number > [dict get [$fab node $here] port_count]} return
-                set here [$fab peer [$fab port $here $number]]
+                if {$number == 0 || $number > [dict get [$fab node $here] port_count]} {
+                    return [lappend exits [$fab port $here 0]]
+                }
+                lappend exits [$fab port $here $number]
+                set here [$fab peer [lindex $exits end]]
             }
         } trap {IBSCOPE MAD} {} - trap {IBSCOPE ROUTE} {} {
             # A snapshot keeps what went unanswered, and the walk reports that.
         }
+        return $exits
     }
 
     proc TableEntry {fab switch lid} {

@@ -49,8 +49,12 @@ namespace eval ::ibscope::report::net {
         if {[llength $known]} {
             lappend sentences "Left out as known from the baseline: [Tally $known {error warning note}]"
         }
-        if {[llength [diagnosis::unchecked]]} {
-            lappend sentences "Not checked: [join [diagnosis::unchecked] {, }]"
+        set partly [diagnosis::partlyChecked]
+        set unchecked [lmap name [diagnosis::unchecked] {expr {$name in $partly ? [continue] : $name}}]
+        foreach {words names} [list "Checked in part" $partly "Not checked" $unchecked] {
+            if {[llength $names]} {
+                lappend sentences "$words: [join $names {, }]"
+            }
         }
         return "Verdict: [join [concat $sentences $caveats] {. }]."
     }
