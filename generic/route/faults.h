@@ -28,6 +28,13 @@ typedef struct {
 IbsFault *ibs_blame(IbsFaults *faults, const IbsTree *tree, IbsFate fate, IbsPort *port,
                     uint8_t number, const IbsEnd *source, uint64_t paths);
 
+/* A LID that most switches lack is one fault, of the destination, and not one of each switch. */
+bool ibs_is_unrouted(const IbsTree *tree);
+
+/* Counts paths against whatever breaks the route from the switch of `source`. */
+void ibs_blame_route(IbsFaults *faults, const IbsTree *tree, bool is_unrouted, const IbsEnd *source,
+                     uint64_t paths);
+
 void ibs_faults_free(IbsFaults *faults);
 
 #endif

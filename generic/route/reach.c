@@ -12,48 +12,15 @@ typedef struct {
     uint64_t *flows; /* paths that each switch has still to pass on; 0 between trees */
 } Run;
 
-static void keep_loop(IbsFault *fault, const IbsTree *tree, uint32_t first)
-{
-    fault->loop = calloc(IBS_MAX_LOOP_PORTS + 1, sizeof(IbsPort *));
-    uint32_t at = first;
-    for (size_t i = 0; fault->loop && i < IBS_MAX_LOOP_PORTS && (i == 0 || at != first); i++) {
-        fault->loop[i] = ibs_switch_port(tree->graph, at, tree->branches[at].exit);
-        at = tree->branches[at].next;
-    }
-}
-
-/* A LID that most switches lack is one fault, of the destination, and not one of each switch. */
-static bool is_unrouted(const IbsTree *tree)
-{
-    uint32_t lacking = 0;
-    for (uint32_t i = 0; i < tree->count; i++) {
-        const IbsBranch *branch = &tree->branches[tree->order[i]];
-        lacking += branch->culprit == tree->order[i] && branch->fate == IBS_NO_ROUTE;
-    }
-    return lacking > 1 && lacking * 2 > tree->count;
-}
-
 static void blame_failures(Run *run)
 {
     const IbsTree *tree = &run->tree;
-    const bool unrouted = is_unrouted(tree);
+    const bool unrouted = ibs_is_unrouted(tree);
     for (uint32_t i = 0; i < tree->count; i++) {
         const uint32_t at = tree->order[i];
-        const uint32_t culprit = tree->branches[at].culprit;
-        if (culprit == IBS_NONE || ibs_sources_on(tree, at) == 0)
-            continue;
-        const IbsBranch *end = &tree->branches[culprit];
-        const bool has_exit = end->exit <= tree->graph->switches[culprit].port_count;
-        IbsPort *port = ibs_switch_port(tree->graph, culprit, has_exit ? end->exit : 0);
-        IbsFate fate = end->fate;
-        if (unrouted && fate == IBS_NO_ROUTE) {
-            fate = IBS_UNROUTED;
-            port = tree->destination->port;
-        }
-        IbsFault *fault = ibs_blame(&run->result->faults, tree, fate, port, end->exit,
-                                    ibs_source_on(tree, at), ibs_sources_on(tree, at));
-        if (fault && fate == IBS_FORWARDING_LOOP && !fault->loop)
-            keep_loop(fault, tree, culprit);
+        if (tree->branches[at].culprit != IBS_NONE && ibs_sources_on(tree, at))
+            ibs_blame_route(&run->result->faults, tree, unrouted, ibs_source_on(tree, at),
+                            ibs_sources_on(tree, at));
     }
 }
 

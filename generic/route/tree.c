@@ -109,6 +109,18 @@ static void prefetch_entries(const IbsTree *tree)
     }
 }
 
+void ibs_tree_grow(IbsTree *tree, const IbsEnd *destination, uint32_t lid, const uint32_t *entries,
+                   uint32_t count)
+{
+    tree->destination = destination;
+    tree->lid = lid;
+    prefetch_entries(tree);
+    tree->stamp++;
+    tree->count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        grow_from(tree, entries[i]);
+}
+
 bool ibs_tree_next(IbsTree *tree)
 {
     const IbsGraph *graph = tree->graph;
@@ -121,9 +133,7 @@ bool ibs_tree_next(IbsTree *tree)
         }
         tree->lid = tree->destination->lid;
     }
-    prefetch_entries(tree);
-    tree->stamp++;
-    tree->count = 0;
+    ibs_tree_grow(tree, tree->destination, tree->lid, NULL, 0);
     for (uint32_t i = 0; i < graph->entry_count; i++) {
         if (ibs_sources_on(tree, graph->entries[i]))
             grow_from(tree, graph->entries[i]);

@@ -42,6 +42,10 @@ typedef struct {
 bool ibs_tree_init(IbsTree *tree, const IbsGraph *graph);
 void ibs_tree_free(IbsTree *tree);
 
+/* Starts over with the tree of one LID, from these switches. */
+void ibs_tree_grow(IbsTree *tree, const IbsEnd *destination, uint32_t lid, const uint32_t *entries,
+                   uint32_t count);
+
 /* Moves on to the next LID of the next end, and grows its tree. False after the last. */
 bool ibs_tree_next(IbsTree *tree);
 

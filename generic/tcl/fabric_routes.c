@@ -1,4 +1,6 @@
 /* A fabric's methods that verify its routing. */
+#include "tcl/fabric_routes.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -9,6 +11,7 @@
 #include "route/multicast.h"
 #include "route/reach.h"
 #include "route/updown.h"
+#include "tcl/fabric_paths.h"
 #include "tcl/fabric_values.h"
 
 typedef enum { SWITCHES, AGGREGATION, LMC, TOP, LANES, MULTICAST, LOOPS, OPTION_COUNT } Option;
@@ -110,11 +113,12 @@ static Tcl_Obj *fault_obj(const Call *call, const IbsFault *fault)
     return dict;
 }
 
-static Tcl_Obj *faults_obj(const Call *call, const IbsFaults *faults)
+Tcl_Obj *ibs_faults_obj(const IbsFabricObject *fabric, const IbsFaults *faults)
 {
+    const Call call = {.fabric = fabric, .state = fabric->state};
     Tcl_Obj *list = Tcl_NewListObj(0, NULL);
     for (size_t i = 0; i < faults->count; i++)
-        ibs_append(list, fault_obj(call, faults->list[i]));
+        ibs_append(list, fault_obj(&call, faults->list[i]));
     return list;
 }
 
@@ -194,7 +198,7 @@ static Tcl_Obj *verify_reach(Call *call, IbsError *error)
     put_number(call, dict, "arrived", reach->arrived);
     ibs_put(call->state, dict, "left_out",
             ports_obj(call, (const IbsPort *const *)graph->left_out, graph->left_out_count));
-    ibs_put(call->state, dict, "faults", faults_obj(call, &reach->faults));
+    ibs_put(call->state, dict, "faults", ibs_faults_obj(call->fabric, &reach->faults));
     ibs_put(call->state, dict, "hops", histograms_obj(reach->by_links, IBS_LONGEST + 1));
     ibs_put(call->state, dict, "common_nodes",
             histograms_obj(reach->common_nodes, IBS_DEEPEST + 1));
@@ -276,7 +280,7 @@ static Tcl_Obj *verify_credit(Call *call, IbsError *error)
         put_gap(call, dict, "sl_gap", &credit.sl_gap, "lid");
         put_gap(call, dict, "map_gap", &credit.map_gap, "in");
         put_gap(call, dict, "refused", &credit.refused, "lid");
-        ibs_put(call->state, dict, "faults", faults_obj(call, &credit.faults));
+        ibs_put(call->state, dict, "faults", ibs_faults_obj(call->fabric, &credit.faults));
     }
     ibs_credit_free(&credit);
     return dict;
@@ -393,9 +397,9 @@ static bool get_options(Call *call, const IbsArgs *args, IbsError *error)
     return true;
 }
 
-static bool fetch_tables(const Call *call, bool lfts, bool mfts, IbsError *error)
+bool ibs_fetch_routes(const IbsFabricObject *fabric, bool lfts, bool mfts, IbsError *error)
 {
-    IbsFabric *model = call->fabric->model;
+    IbsFabric *model = fabric->model;
     IbsPortList list = {0};
     bool is_listed = ibs_discover(model, error);
     for (size_t i = 0; is_listed && i < model->node_count; i++) {
@@ -426,8 +430,8 @@ static Tcl_Obj *fabric_verify(void *self, const IbsArgs *args, IbsError *error)
     IBS_TRACE(&call.state->tracer, IBS_TRACE_ROUTING, IBS_LEVEL_INFORMATION, IBS_FLAG_STEP,
               "%s: started", verifiers[row].name);
     if (!get_options(&call, &rest, error) ||
-        !fetch_tables(&call, verifiers[row].reads_lfts,
-                      verifiers[row].reads_mfts || call.options[MULTICAST], error))
+        !ibs_fetch_routes(call.fabric, verifiers[row].reads_lfts,
+                          verifiers[row].reads_mfts || call.options[MULTICAST], error))
         return NULL;
     const IbsEndChoice ends = {call.options[SWITCHES], call.options[AGGREGATION],
                                (uint8_t)call.options[LMC]};
@@ -443,6 +447,8 @@ static Tcl_Obj *fabric_verify(void *self, const IbsArgs *args, IbsError *error)
 }
 
 const IbsCommandMethod ibs_route_methods[] = {
+    {"islands", ibs_fabric_islands, 0, 1, "?ports?"},
+    {"paths", ibs_fabric_paths, 1, IBS_ANY_COUNT, "among|between|through argument ?argument ...?"},
     {"verify", fabric_verify, 1, IBS_ANY_COUNT,
      "credit|distances|multicast|reach|updown ?roots? ?-option value ...?"},
     {0},

@@ -1,0 +1,21 @@
+/* A set of cables, and what stays connected without them. */
+#ifndef IBS_CUT_H
+#define IBS_CUT_H
+
+#include "route/graph.h"
+
+typedef struct {
+    bool *exits; /* by exit: it leads into one of the cables */
+    bool *ends;  /* by end: its own cable is one */
+} IbsCut;
+
+/* Takes the cable of each port; a switch's port 0 stands for all of its cables. False if memory is
+ * short; free it either way. */
+bool ibs_cut_build(IbsCut *cut, const IbsGraph *graph, IbsPort *const *ports, size_t count);
+void ibs_cut_free(IbsCut *cut);
+
+/* Numbers the parts that active cables outside the cut hold together, from 0. Returns the part of
+ * each switch and then of each end, for the caller to free; NULL if memory is short. */
+uint32_t *ibs_islands(const IbsGraph *graph, const IbsCut *cut);
+
+#endif

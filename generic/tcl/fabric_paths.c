@@ -1,0 +1,310 @@
+#include "tcl/fabric_paths.h"
+
+#include <stdlib.h>
+
+#include "fabric/names.h"
+#include "mad/util.h"
+#include "route/traffic.h"
+#include "tcl/fabric_routes.h"
+#include "tcl/fabric_values.h"
+
+typedef struct {
+    const IbsFabricObject *fabric;
+    IbsState *state;
+    IbsGraph graph;
+    IbsMap ends; /* by port */
+    IbsTally tally;
+    IbsHosts hosts;
+    IbsCut cut;
+} Call;
+
+static bool prepare(Call *call, bool reads_tables, uint64_t lmc, IbsError *error)
+{
+    if (!ibs_fetch_routes(call->fabric, reads_tables, false, error))
+        return false;
+    const IbsEndChoice choice = {.lmc = (uint8_t)lmc};
+    IbsGraph *graph = &call->graph;
+    bool has_room =
+        ibs_graph_build(graph, call->fabric->model, &choice) && ibs_tally_init(&call->tally, graph);
+    for (uint32_t i = 0; has_room && i < graph->end_count; i++)
+        has_room = ibs_map_put(&call->ends, (uintptr_t)graph->ends[i].port, &graph->ends[i]);
+    return has_room || ibs_fail_memory(error);
+}
+
+static void release(Call *call)
+{
+    ibs_cut_free(&call->cut);
+    free(call->hosts.members);
+    ibs_tally_free(&call->tally);
+    ibs_map_clear(&call->ends, NULL);
+    ibs_graph_free(&call->graph);
+}
+
+static const IbsEnd *get_end(const Call *call, Tcl_Obj *word, IbsError *error)
+{
+    const IbsPort *port = ibs_get_port(call->fabric, word, error);
+    const IbsEnd *end = port ? ibs_map_get(&call->ends, (uintptr_t)port) : NULL;
+    if (port && !end) {
+        ibs_fail(error, "ADDRESS KIND", "no path starts at ");
+        ibs_error_append_port(call->fabric->model, port, error);
+        ibs_error_append(error,
+                         ": it must be a host's or a router's, with a LID and an Active link");
+    }
+    return end;
+}
+
+static bool get_hosts(Call *call, Tcl_Obj *word, IbsError *error)
+{
+    IbsHosts *hosts = &call->hosts;
+    IbsArgs lists;
+    if (!ibs_get_list(call->state, word, &lists, error))
+        return false;
+    for (; hosts->host_count < (size_t)lists.count; hosts->host_count++) {
+        IbsArgs ports;
+        if (!ibs_get_list(call->state, lists.words[hosts->host_count], &ports, error))
+            return false;
+        for (Tcl_Size i = 0; i < ports.count; i++) {
+            const IbsEnd *end = get_end(call, ports.words[i], error);
+            if (!end)
+                return false;
+            if (!ibs_reserve(&hosts->members, &hosts->capacity, hosts->count + 1,
+                             sizeof(IbsMember)))
+                return ibs_fail_memory(error);
+            hosts->members[hosts->count++] = (IbsMember){end, hosts->host_count};
+        }
+    }
+    return true;
+}
+
+static bool get_cut(Call *call, Tcl_Obj *word, IbsError *error)
+{
+    IbsPortList list = {0};
+    if (word && !ibs_get_ports(call->fabric, word, false, &list, error))
+        return false;
+    const bool has_room = ibs_cut_build(&call->cut, &call->graph, list.ports, list.count);
+    free(list.ports);
+    return has_room || ibs_fail_memory(error);
+}
+
+/* What every subcommand returns. NULL if memory was short. */
+static Tcl_Obj *tally_obj(const Call *call, bool had_room, IbsError *error)
+{
+    if (!had_room || call->tally.faults.is_exhausted) {
+        ibs_fail_memory(error);
+        return NULL;
+    }
+    Tcl_Obj *dict = Tcl_NewDictObj();
+    ibs_put(call->state, dict, "paths", ibs_unsigned_obj(call->tally.paths));
+    ibs_put(call->state, dict, "arrived", ibs_unsigned_obj(call->tally.arrived));
+    ibs_put(call->state, dict, "faults", ibs_faults_obj(call->fabric, &call->tally.faults));
+    return dict;
+}
+
+/* ---- Links are numbered as loads are: each switch's exits, and then the ends. ---- */
+
+static size_t link_places(const IbsGraph *graph)
+{
+    return (size_t)graph->exit_count + graph->end_count + 1;
+}
+
+/* Lists the links whose figure is not 0, and replaces each such figure by its link's index. */
+static Tcl_Obj *links_obj(const Call *call, uint64_t *figures, Tcl_Obj *kept_figures)
+{
+    const IbsGraph *graph = &call->graph;
+    Tcl_Obj *links = Tcl_NewListObj(0, NULL);
+    uint64_t count = 0;
+    uint32_t at = 0;
+    for (uint32_t place = 0; place < graph->exit_count + graph->end_count; place++) {
+        at += at + 1 < graph->switch_count && place == graph->switches[at + 1].first_exit;
+        if (figures[place] == 0)
+            continue;
+        const IbsPort *from =
+            place < graph->exit_count
+                ? ibs_switch_port(graph, at, place - graph->switches[at].first_exit)
+                : graph->ends[place - graph->exit_count].port;
+        ibs_append(links, ibs_link_obj(call->fabric, from));
+        ibs_append(kept_figures, ibs_unsigned_obj(figures[place]));
+        figures[place] = count++;
+    }
+    return links;
+}
+
+static void put_loads(const Call *call, Tcl_Obj *dict, uint64_t *loads)
+{
+    Tcl_Obj *counts = Tcl_NewListObj(0, NULL);
+    ibs_put(call->state, dict, "links", links_obj(call, loads, counts));
+    ibs_put(call->state, dict, "loads", counts);
+}
+
+static Tcl_Obj *paths_among(void *self, const IbsArgs *args, IbsError *error)
+{
+    Call *call = self;
+    if (!prepare(call, true, 0, error) || !get_hosts(call, args->words[0], error))
+        return NULL;
+    uint64_t *loads = ibs_load_among(&call->tally, &call->hosts);
+    Tcl_Obj *dict = tally_obj(call, loads != NULL, error);
+    if (dict)
+        put_loads(call, dict, loads);
+    free(loads);
+    return dict;
+}
+
+/* The links of one path after another, each path ending with IBS_NONE. */
+typedef struct {
+    uint32_t *places;
+    size_t count, capacity;
+    uint64_t *loads;
+} Trails;
+
+static bool add_step(Trails *trails, uint32_t place)
+{
+    if (!ibs_reserve(&trails->places, &trails->capacity, trails->count + 1, sizeof(uint32_t)))
+        return false;
+    trails->places[trails->count++] = place;
+    if (place != IBS_NONE)
+        trails->loads[place]++;
+    return true;
+}
+
+static bool add_trail(Call *call, Trails *trails, const IbsEnd *source, const IbsEnd *destination)
+{
+    const IbsGraph *graph = &call->graph;
+    const IbsBranch *branches = call->tally.tree.branches;
+    bool has_room = true;
+    if (ibs_follow(&call->tally, source, destination)) {
+        has_room = add_step(trails, graph->exit_count + (uint32_t)(source - graph->ends));
+        for (uint32_t at = source->at; has_room && at != IBS_NONE; at = branches[at].next)
+            has_room = add_step(trails, graph->switches[at].first_exit + branches[at].exit);
+    }
+    return has_room && add_step(trails, IBS_NONE);
+}
+
+static Tcl_Obj *routes_obj(const Trails *trails)
+{
+    Tcl_Obj *routes = Tcl_NewListObj(0, NULL);
+    for (size_t i = 0; i < trails->count; i++) {
+        Tcl_Obj *route = Tcl_NewListObj(0, NULL);
+        for (; trails->places[i] != IBS_NONE; i++)
+            ibs_append(route, ibs_unsigned_obj(trails->loads[trails->places[i]]));
+        ibs_append(routes, route);
+    }
+    return routes;
+}
+
+static Tcl_Obj *paths_between(void *self, const IbsArgs *args, IbsError *error)
+{
+    Call *call = self;
+    IbsArgs ports;
+    if (!prepare(call, true, 0, error) || !ibs_get_list(call->state, args->words[0], &ports, error))
+        return NULL;
+    if (ports.count % 2) {
+        ibs_fail(error, "ARGUMENT", "the last source has no destination");
+        return NULL;
+    }
+    Trails trails = {.loads = calloc(link_places(&call->graph), sizeof(uint64_t))};
+    bool has_room = trails.loads != NULL;
+    bool is_valid = true;
+    for (Tcl_Size i = 0; has_room && is_valid && i < ports.count; i += 2) {
+        const IbsEnd *source = get_end(call, ports.words[i], error);
+        const IbsEnd *destination = source ? get_end(call, ports.words[i + 1], error) : NULL;
+        is_valid = destination != NULL;
+        has_room = !is_valid || add_trail(call, &trails, source, destination);
+    }
+    Tcl_Obj *dict = is_valid ? tally_obj(call, has_room, error) : NULL;
+    if (dict) {
+        put_loads(call, dict, trails.loads);
+        ibs_put(call->state, dict, "routes", routes_obj(&trails));
+    }
+    free(trails.places);
+    free(trails.loads);
+    return dict;
+}
+
+/* ---- Cuts. ---- */
+
+static Tcl_Obj *block_obj(const Call *call, const IbsCrossing *crossing, size_t block)
+{
+    const uint32_t count = call->hosts.host_count;
+    Tcl_Obj *sources = Tcl_NewListObj(0, NULL);
+    Tcl_Obj *destinations = Tcl_NewListObj(0, NULL);
+    for (uint32_t host = 0; host < count; host++) {
+        if (crossing->sources[block * count + host])
+            ibs_append(sources, ibs_unsigned_obj(host));
+        if (crossing->block_of[host] == block)
+            ibs_append(destinations, ibs_unsigned_obj(host));
+    }
+    Tcl_Obj *dict = Tcl_NewDictObj();
+    ibs_put(call->state, dict, "sources", sources);
+    ibs_put(call->state, dict, "destinations", destinations);
+    return dict;
+}
+
+static Tcl_Obj *paths_through(void *self, const IbsArgs *args, IbsError *error)
+{
+    Call *call = self;
+    uint64_t lmc = 0;
+    if ((args->count > 2 && !ibs_get_number(args->words[2], "lmc", 0, 7, &lmc, error)) ||
+        !prepare(call, true, lmc, error) || !get_cut(call, args->words[0], error) ||
+        !get_hosts(call, args->words[1], error))
+        return NULL;
+    IbsCrossing crossing;
+    const bool had_room = ibs_find_crossing(&call->tally, &call->hosts, &call->cut, &crossing);
+    Tcl_Obj *dict = tally_obj(call, had_room, error);
+    if (dict) {
+        Tcl_Obj *blocks = Tcl_NewListObj(0, NULL);
+        for (size_t block = 0; block < crossing.block_count; block++)
+            ibs_append(blocks, block_obj(call, &crossing, block));
+        ibs_put(call->state, dict, "crossing", ibs_unsigned_obj(crossing.paths));
+        ibs_put(call->state, dict, "host_pairs", ibs_unsigned_obj(crossing.host_pairs));
+        ibs_put(call->state, dict, "blocks", blocks);
+    }
+    ibs_crossing_free(&crossing);
+    return dict;
+}
+
+static Tcl_Obj *islands_obj(const Call *call, IbsError *error)
+{
+    const IbsGraph *graph = &call->graph;
+    uint32_t *parts = ibs_islands(graph, &call->cut);
+    if (!parts) {
+        ibs_fail_memory(error);
+        return NULL;
+    }
+    Tcl_Obj *islands = Tcl_NewListObj(0, NULL);
+    for (uint32_t i = 0; i < graph->switch_count + graph->end_count; i++) {
+        Tcl_Obj *island = NULL;
+        Tcl_ListObjIndex(NULL, islands, (Tcl_Size)parts[i], &island);
+        if (!island)
+            ibs_append(islands, island = Tcl_NewListObj(0, NULL));
+        const IbsPort *port = i < graph->switch_count ? ibs_switch_port(graph, i, 0)
+                                                      : graph->ends[i - graph->switch_count].port;
+        ibs_append(island, ibs_port_obj(call->fabric, port));
+    }
+    free(parts);
+    return islands;
+}
+
+Tcl_Obj *ibs_fabric_islands(void *self, const IbsArgs *args, IbsError *error)
+{
+    Call call = {.fabric = self, .state = args->state};
+    const bool is_ready = prepare(&call, false, 0, error) &&
+                          get_cut(&call, args->count ? args->words[0] : NULL, error);
+    Tcl_Obj *islands = is_ready ? islands_obj(&call, error) : NULL;
+    release(&call);
+    return islands;
+}
+
+Tcl_Obj *ibs_fabric_paths(void *self, const IbsArgs *args, IbsError *error)
+{
+    static const IbsCommandMethod methods[] = {
+        {"among", paths_among, 1, 1, "hosts"},
+        {"between", paths_between, 1, 1, "pairs"},
+        {"through", paths_through, 2, 3, "ports hosts ?lmc?"},
+        {0},
+    };
+    static const IbsCommandMethod *const tables[] = {methods, NULL};
+    Call call = {.fabric = self, .state = args->state};
+    Tcl_Obj *result = ibs_run_method(tables, &call, args, error);
+    release(&call);
+    return result;
+}
