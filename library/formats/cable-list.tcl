@@ -1,14 +1,9 @@
 # A spreadsheet's list of cables: node, port, peer, peer port.
 
-::ibscope::Use files formats/csv inventory packages plan/graph plan/names text
+::ibscope::Use files formats/csv formats/sheet inventory plan/graph plan/names text
 
 namespace eval ::ibscope::formats::cable-list {
     namespace path {::ibscope::formats ::ibscope::plan ::ibscope}
-
-    variable separators [list , \; \t |]
-
-    # How far down the headings or the first cable may be.
-    variable mostTitleRows 100
 
     # What each column may be headed, in lower case and without blanks or punctuation.
     variable headings {
@@ -20,13 +15,12 @@ namespace eval ::ibscope::formats::cable-list {
 
     # Returns the graph of a file's lines.
     proc read {path lines} {
-        packages::require csv
-        set records [Records $path $lines]
+        set records [sheet::records $path $lines]
         lassign [Layout $path $records] separator columns first
         set graph [graph::new]
         dict for {number record} $records {
             if {$number < $first} continue
-            set row [Cells $record $separator]
+            set row [sheet::cells $record $separator]
             set cells [lmap column $columns {lindex $row $column}]
             if {[string match #* [lindex $row 0]] || [IsNoCable $cells]} continue
             set place [list $path $number]
@@ -60,40 +54,11 @@ namespace eval ::ibscope::formats::cable-list {
         string trim [string trimleft [text::printable $name] "# "]
     }
 
-    # Returns a dict from line numbers to records. A quoted cell may span lines.
-    proc Records {path lines} {
-        set records {}
-        set number 0
-        set isOpen 0
-        foreach line $lines {
-            incr number
-            if {$isOpen} {
-                dict append records $start " $line"
-            } else {
-                dict set records [set start $number] $line
-            }
-            set isOpen [expr {$isOpen == [::csv::iscomplete $line]}]
-        }
-        if {$isOpen} {
-            files::malformed $path $start "a quotation mark is never closed"
-        }
-        return $records
-    }
-
-    # An apostrophe is how a spreadsheet is told that a cell is text.
-    proc Cells {record separator} {
-        lmap cell [::csv::split $record $separator] {
-            string trim [regsub {^\s*'} [regsub -all {[\s\u00a0]+} $cell " "] ""]
-        }
-    }
-
     # Returns the separator, the indexes of the four columns, and the number of the first line to read.
     proc Layout {path records} {
-        variable separators
-        variable mostTitleRows
-        foreach {number record} [lrange $records 0 [expr {2 * $mostTitleRows - 1}]] {
-            foreach separator $separators {
-                set row [Cells $record $separator]
+        foreach {number record} [sheet::top $records] {
+            foreach separator [sheet::separators] {
+                set row [sheet::cells $record $separator]
                 set filled [lsearch -all -not -exact $row ""]
                 if {[llength $filled] < 3 || [string match #* [lindex $row 0]]} continue
                 set columns [Headed [list $path $number] $row]

@@ -1,7 +1,7 @@
 # Writes a topology.conf for Slurm's tree plugin. Each switch is the parent of those below it that
 # lead to a named host.
 
-::ibscope::Use hostlist inventory label text tiers
+::ibscope::Use hostlist hosts inventory text tiers
 
 namespace eval ::ibscope::formats::slurm {
     namespace path {::ibscope ::ibscope::inventory}
@@ -36,14 +36,6 @@ namespace eval ::ibscope::formats::slurm {
         lappend lines {*}[Root [dict keys $hosts] $children $names]
     }
 
-    # Returns the host name that a node's name begins with, or "" if it has none fit for Slurm.
-    proc hostName {node} {
-        set name [dict get $node name]
-        if {![label::isFactory $name] && [regexp {^([A-Za-z0-9][A-Za-z0-9_-]*)(\.[A-Za-z0-9.-]*)?( |$)} $name -> host]} {
-            return $host
-        }
-    }
-
     # A switch keeps its name if that is plain and its own.
     proc SwitchNames {nodes} {
         set switches [dict filter $nodes script {- node} {expr {[dict get $node type] eq "switch"}}]
@@ -67,7 +59,7 @@ namespace eval ::ibscope::formats::slurm {
         lassign {} hosts nameless
         dict for {id switch} $switches {
             foreach link [dict get $switch hosts] {
-                set name [hostName [dict get $link to]]
+                set name [hosts::name [dict get $link to]]
                 if {$name eq ""} {
                     dict set nameless [dict get $link to node_id] {}
                 } else {

@@ -34,7 +34,7 @@ namespace eval ::ibscope::report::fold {
             set ranges [string map {" " ""} [text::ranges [lsort -unique -integer [dict get $numbers $name]]]]
             string cat $name [expr {$ranges eq "" ? "" : "/"}] $ranges
         }]
-        set parts [concat [regexp -all -inline {(?:[^,\[]|\[[^\]]*\])+} [hostlist::compress $hosts]] $parts]
+        set parts [concat [hostlist::parts [hostlist::compress $hosts]] $parts]
         set fitting [lmap part $parts {expr {[incr length [string length $part]] > $most ? [break] : $part}}]
         text::series $parts [expr {max([llength $fitting], 1)}]
     }

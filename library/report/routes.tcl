@@ -40,7 +40,7 @@ namespace eval ::ibscope::report::routes {
                 dict lappend sections [dict get $check title] [text::wrap "  " "    " [text::printable $line]]
             }
             foreach finding [dict get $check findings] {
-                dict lappend sections [dict get $check title] {*}[Finding $finding]
+                dict lappend sections [dict get $check title] {*}[findingLines $finding]
             }
         }
         set lines {}
@@ -65,7 +65,8 @@ namespace eval ::ibscope::report::routes {
             health [Health $checks] verdict [Verdict $checks $results] checks $checks findings [findings $checks]]]
     }
 
-    proc Finding {finding} {
+    # Returns the lines of one finding.
+    proc findingLines {finding} {
         list [text::wrap "  [dict get $finding severity]: " "    " [text::printable [dict get $finding message]]] \
             {*}[lmap note [dict get $finding notes] {text::wrap "    Note: " "    " [text::printable $note]}]
     }
