@@ -1,0 +1,151 @@
+# ibscope impact: what would pulling these cables, or rebooting these switches, do?
+
+::ibscope::Use cli connect hosts label links report/impact routing text tiers traffic/capacity traffic/frame traffic/isolation
+
+namespace eval ::ibscope::commands::impact {
+    namespace path {::ibscope::traffic ::ibscope}
+
+    proc Main {options arguments} {
+        if {[llength $arguments] == 0} {
+            options::refuse "name a switch, or a cable by one of its ports, such as leaf01/19"
+        }
+        frame::run impact $options [report::impact::members] [namespace code [list Analyse $options $arguments]] \
+            [list ::ibscope::report::impact::lines [dict get $options top]]
+    }
+
+    proc Analyse {options arguments fab} {
+        set targets [lmap word $arguments {Target $fab $word}]
+        set survey [hosts::survey $fab]
+        set hosts [dict get $survey working]
+        if {[dict size $hosts] == 0} {
+            finding error no-hosts "No host has a LID and an Active link, so nothing can be said of what they would lose"
+        }
+        frame::idle [dict get $survey idle]
+        set lost [isolation::lost $fab $targets]
+        set values [dict merge [Subjects $fab $targets] [Isolation $hosts $lost $targets] [Capacity $fab $targets $lost] \
+            [Routes $fab $targets $hosts [dict get $options lmc]] [list hosts [dict size $hosts]]]
+        dict set values verdict [report::impact::verdict $values]
+    }
+
+    # Returns a switch's port 0, or one end of a cable. Reports write cables as "a/1 <-> b/2".
+    proc Target {fab word} {
+        set ports [lmap address [split [string map {<-> \n} $word] \n] {$fab port [string trim $address]}]
+        set port [lindex $ports 0]
+        if {[llength $ports] == 0} {
+            options::refuse "a switch or a cable cannot have an empty name"
+        } elseif {[llength $ports] == 1 && [dict get $port port] == 0} {
+            return $port
+        }
+        set peer [$fab peer $port]
+        if {$peer eq ""} {
+            throw {IBSCOPE ADDRESS PORT} "[label::port $port] has no link"
+        } elseif {[llength $ports] > 1 && [lmap other [lrange $ports 1 end] {links::key $other}] ne [list [links::key $peer]]} {
+            throw {IBSCOPE ADDRESS PORT} "there is no cable $word: [label::port $port] leads to [label::port $peer]"
+        }
+        return $port
+    }
+
+    proc Subjects {fab targets} {
+        lassign {} switches cables
+        foreach port $targets {
+            if {[dict get $port port] == 0} {
+                dict set switches [dict get $port node_id] $port
+            } else {
+                lappend cables [$fab link $port]
+            }
+        }
+        dict create switches [dict values $switches] cables [links::distinct $cables]
+    }
+
+    proc Isolation {hosts lost targets} {
+        lassign {} cutOff cutPorts degraded
+        dict for {name ports} $hosts {
+            set gone [lmap port $ports {expr {[dict exists $lost [links::key $port]] ? $port : [continue]}}]
+            if {[llength $gone] == [llength $ports]} {
+                lappend cutOff $name
+                lappend cutPorts {*}$gone
+            } elseif {[llength $gone]} {
+                lappend degraded [dict create host $name ports [llength $ports] lost $gone]
+            }
+        }
+        if {[llength $cutOff]} {
+            finding error hosts-cut-off "[text::count [llength $cutOff] host] would be cut off: [hosts::phrase $cutOff 200]" -ports $cutPorts
+        }
+        set weakened [lmap row $degraded {dict get $row host}]
+        if {[llength $degraded]} {
+            finding warning adapters-cut-off "[text::count [llength $degraded] host] would keep only some ports:\
+                [hosts::phrase $weakened 200]" -ports [concat {*}[lmap row $degraded {dict get $row lost}]]
+        }
+        Others $lost $targets
+        dict create cut_off [report::impact::group $cutOff] degraded [dict replace [report::impact::group $weakened] losses $degraded]
+    }
+
+    proc Others {lost targets} {
+        set manager [isolation::manager [dict values $lost]]
+        if {$manager ne ""} {
+            finding error manager-cut-off "The master subnet manager, at [label::port $manager], would be cut off.\
+                Nothing is rerouted unless a standby takes over" -ports [list $manager]
+        }
+        set others [lmap port [dict values [dict remove $lost {*}[lmap port $targets {links::key $port}]]] {
+            expr {[dict get $port role] eq "host" ? [continue] : $port}
+        }]
+        if {[llength $others]} {
+            finding warning nodes-cut-off "Switches or routers would be cut off too:\
+                [text::series [lsort -dictionary [lmap port $others {label::port $port}]]]" -ports $others
+        }
+    }
+
+    # A switch that is out of reach has nothing left to lose a share of.
+    proc Capacity {fab targets lost} {
+        set gone $lost
+        foreach port $targets {
+            dict set gone [links::key $port] {}
+        }
+        set survey [tiers $fab]
+        set isGone [list [namespace which IsGone] $gone]
+        set isLost [list [namespace which IsLost] $gone]
+        set strangers [expr {[dict get $survey shape] eq "tree" ? [capacity::strangers $survey $isGone $isLost] : {}}]
+        if {[llength $strangers]} {
+            set first [lmap node [lindex $strangers 0] {$fab port $node 0}]
+            finding warning no-common-parent "[text::count [llength $strangers] pair] of leaves, such as\
+                [text::series [lmap port $first {label::port $port}]], would have no switch above both.\
+                An up/down or fat-tree routing engine may find no route between their hosts" -ports $first
+        }
+        dict create uplinks [lmap loss [capacity::losses $survey $isGone] {
+            expr {[IsLost $gone [dict get $loss node]] ? [continue] : $loss}
+        }]
+    }
+
+    proc IsLost {gone node} {
+        dict exists $gone [list [dict get $node node_id] 0]
+    }
+
+    proc IsGone {gone link} {
+        set from [dict get $link from]
+        set to [dict get $link to]
+        expr {[dict exists $gone [links::key $from]] || [dict exists $gone [links::key $to]] || [IsLost $gone $to]}
+    }
+
+    proc Routes {fab targets hosts lmc} {
+        if {[routing::coverage $fab lft] eq "none"} {
+            finding warning routes-unknown "Which pairs are routed through it is not known, since\
+                [expr {[$fab session] eq "" ? "the files hold no forwarding tables" : "no switch gave its forwarding table"}]"
+            return
+        }
+        set names [dict keys $hosts]
+        set result [$fab paths through $targets [dict values $hosts] $lmc]
+        set blocks [lmap block [dict get $result blocks] {
+            dict map {key indexes} $block {lmap index $indexes {lindex $names $index}}
+        }]
+        dict create routes [dict replace [dict filter $result key paths crossing host_pairs] broken [frame::broken $result] \
+            all_host_pairs [expr {[llength $names] * ([llength $names] - 1)}] blocks [report::impact::blocks $blocks]]
+    }
+
+    cli::define impact -main Main \
+        -summary "Tell what pulling a cable or rebooting a switch would do, before you do it." \
+        -usage {SWITCH|PORT... [--from FILE]... [OPTIONS]} \
+        -options [dict merge {
+            top {flags --top value N type {integer 0 1000000} default 10 help "How many rows of routed pairs to list."}
+            lmc {flags --lmc value N type {integer 0 7} default 0 help "The LMC, for files that do not record it."}
+        } [connect::options from json fail-on scripts session]]
+}

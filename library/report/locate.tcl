@@ -1,0 +1,156 @@
+# The report of ibscope locate.
+
+::ibscope::Use findings label links text traffic/frame
+
+namespace eval ::ibscope::report::locate {
+    namespace path {::ibscope::traffic ::ibscope}
+
+    # Beyond this many likely suspects, the rest share one finding.
+    variable mostFindings 10
+
+    # So many likely cables on one switch point at the switch.
+    variable cablesOfBadSwitch 4
+
+    # Returns the schema of the JSON document.
+    proc members {} {
+        return {
+            file string  rows number  ignored number  broken number  pairs number  slow number  explained number  noise number
+            threshold {object {side string limit number unit string given boolean typical number least number most number column string}}
+            suspects {array {object {
+                chance number  slow number  good number  one_way boolean
+                cables {array {object {from port to port width string speed string from_counters {map number} to_counters {map number}}}}
+            }}}
+            unlisted number
+            next {array {object {
+                names {array string} source port destination port link {object {from port to port}} also {array {object {from port to port}}}
+            }}}
+        }
+    }
+
+    # Raises the findings for the suspects that are more likely bad than not.
+    proc accuse {likely} {
+        variable mostFindings
+        foreach suspect [lrange $likely 0 $mostFindings-1] {
+            dict with suspect {}
+            set names [lmap link $cables {Cable $link $one_way}]
+            finding error suspect-link "The cable [join $names { or }] explains $slow slow pairs" -ports [links::ports $cables] -magnitude $slow
+        }
+        set rest [lrange $likely $mostFindings end]
+        if {[llength $rest]} {
+            finding error more-suspects "Likely too: [text::count [llength $rest] {more suspect}]" \
+                -ports [links::ports [concat {*}[lmap suspect $rest {dict get $suspect cables}]]]
+        }
+        Switches $likely
+    }
+
+    # Returns the lines above the findings.
+    proc lines {values} {
+        dict with values {}
+        set lines [list [frame::paragraph "" "$file: [text::count $rows result][expr {$ignored ? ", of which $ignored ignored" : ""}];\
+            $slow of [text::count $pairs pair] [expr {$slow == 1 ? "is" : "are"}] slow."]]
+        if {[dict exists $values threshold]} {
+            lappend lines [frame::paragraph "" [Threshold $threshold]]
+        }
+        concat [lappend lines ""] [frame::section "Suspects" [Suspects $suspects $unlisted]] \
+            [frame::section "Their error counters, since they were last cleared" [Counters $suspects]] \
+            [frame::section "Test these next, and add the results to the file" [Next $next]]
+    }
+
+    # Returns the answer in a sentence or two.
+    proc verdict {values} {
+        dict with values {}
+        set lost [expr {$broken ? " Left out, since their routes cannot be followed: [text::count $broken pair]." : ""}]
+        if {$pairs == 0} {
+            return "Nothing can be located.$lost"
+        } elseif {$slow == 0} {
+            set isRelative [expr {[dict exists $values threshold] && ![dict get $threshold given]}]
+            return "No pair is slow[expr {$isRelative ? " beside the others" : ""}].$lost"
+        } elseif {$likely == 0} {
+            return "No cable stands out for the [text::count $slow {slow pair}][expr {[llength $next] ? ": test more" : ""}].$lost"
+        }
+        return "[text::count $likely {likely fault}] [expr {$likely > 1 ? "explain" : "explains"}] $explained of\
+            [text::count $slow {slow pair}]. Look first at [join [lmap link $worst {label::cable $link}] { or }].$lost"
+    }
+
+    proc Switches {likely} {
+        variable cablesOfBadSwitch
+        set ends {}
+        foreach suspect $likely {
+            foreach port [links::ports [lrange [dict get $suspect cables] 0 0]] {
+                dict lappend ends [dict get $port node_id] $port
+            }
+        }
+        foreach ports [dict values $ends] {
+            if {[llength $ports] >= $cablesOfBadSwitch} {
+                finding warning suspect-switch "[llength $ports] of the likely cables end at [dict get [lindex $ports 0] name]:\
+                    suspect the switch" -ports $ports
+            }
+        }
+    }
+
+    proc Cable {link isOneWay} {
+        join [lmap port [links::ends $link] {label::port $port}] [expr {$isOneWay ? " -> " : " <-> "}]
+    }
+
+    proc Threshold {threshold} {
+        dict with threshold {}
+        set unit [string trimright " $unit"]
+        set origin [expr {$given ? "as given" : [format "since a typical good result is %g; --slow-below sets that" $typical]}]
+        format "Slow is %s %g%s, %s. The results%s range from %g to %g." $side $limit $unit $origin \
+            [expr {$column eq "" ? "" : " under \"$column\""}] $least $most
+    }
+
+    proc Suspects {suspects unlisted} {
+        set rows {{Chance Slow Good "" Cable Rate}}
+        foreach suspect $suspects {
+            dict with suspect {}
+            set figures [list [expr {$chance > 0.99 ? ">99%" : [format %.0f%% [expr {max(1, 100 * $chance)}]]}] $slow $good ""]
+            foreach link $cables {
+                lappend rows [list {*}$figures [Cable $link $one_way] [label::rate $link]]
+                set figures {"" "" "" or}
+            }
+        }
+        set lines [frame::table $rows {0 1 2}]
+        if {$unlisted} {
+            lappend lines "  ... and $unlisted more; --top lists them."
+        }
+        if {[llength $rows] > [llength $suspects] + 1} {
+            lappend lines "  The same pairs cross cables joined by \"or\": the results cannot tell them apart."
+        }
+        if {1 in [lmap suspect $suspects {dict get $suspect one_way}]} {
+            lappend lines "  A cable with \"->\" is suspect in that direction only."
+        }
+        return $lines
+    }
+
+    proc Counters {suspects} {
+        lassign {} lines unknown clean
+        foreach link [concat {*}[lmap suspect $suspects {dict get $suspect cables}]] {
+            foreach end {from to} {
+                set name [label::port [dict get $link $end]]
+                if {![dict exists $link ${end}_counters]} {
+                    lappend unknown $name
+                    continue
+                }
+                set errors [lmap {counter value} [dict remove [dict get $link ${end}_counters] PortXmitWait] {
+                    expr {$value ? "$counter=$value" : [continue]}
+                }]
+                lappend [expr {[llength $errors] ? "lines" : "clean"}] [frame::paragraph "  " "$name: [join $errors {, }]"]
+            }
+        }
+        if {[llength $clean]} {
+            lappend lines "  All are 0 at [expr {[llength $lines] || [llength $unknown] ? [text::count [llength $clean] {other port}] : "every port"}]."
+        }
+        if {[llength $unknown]} {
+            lappend lines [frame::paragraph "  " "Not known[expr {[llength $lines] ? " for [text::series $unknown]" : ""}]."]
+        }
+        return $lines
+    }
+
+    proc Next {next} {
+        frame::table [list {Source Destination "If it is slow, blame"} {*}[lmap proposal $next {
+            list {*}[dict get $proposal names] \
+                [join [lmap link [list [dict get $proposal link] {*}[dict get $proposal also]] {label::cable $link}] " or "]
+        }]]
+    }
+}

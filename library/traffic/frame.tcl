@@ -1,0 +1,86 @@
+# What impact, load and locate share: the checks beneath their answers, and how they print them.
+
+::ibscope::Use annotation check connect divert findings hosts label report/json report/routes text
+
+namespace eval ::ibscope::traffic::frame {
+    namespace path ::ibscope
+
+    # An answer is worth no more than the picture of the fabric beneath it.
+    variable groundwork {input discovery guids}
+
+    # Runs a command, and returns its exit code. ANALYSE is called with the fabric, may raise findings,
+    # and returns the values for the JSON members, with a "verdict". DESCRIBE turns those into lines.
+    proc run {command options members analyse describe} {
+        if {[dict get $options json]} {
+            divert::begin
+        }
+        try {
+            lassign [Answer $command $options $analyse] values found
+        } finally {
+            if {[dict get $options json]} {
+                divert::end
+            }
+        }
+        set status [findings::status $found [dict get $options fail-on]]
+        if {[dict get $options json]} {
+            puts [json::document $command [dict merge {exit_code number verdict string} $members] \
+                [dict replace $values exit_code $status findings $found]]
+        } else {
+            set notices [concat {*}[lmap finding $found {report::routes::findingLines $finding}]]
+            puts [join [list {*}[{*}$describe $values] {*}[section Findings $notices] \
+                [paragraph "" [dict get $values verdict]]] \n]
+        }
+        return $status
+    }
+
+    # Returns a title, the lines and a blank one; nothing if there are no lines.
+    proc section {title lines} {
+        if {[llength $lines]} {
+            list [paragraph "" $title] {*}$lines ""
+        }
+    }
+
+    # Returns text made safe and folded, after a margin.
+    proc paragraph {margin text} {
+        text::wrap $margin "$margin  " [text::printable $text]
+    }
+
+    # Returns a table's lines, indented; nothing if it has only its headings.
+    proc table {rows {right {}}} {
+        if {[llength $rows] > 1} {
+            lmap line [text::table $rows $right] {string cat "  " $line}
+        }
+    }
+
+    # Warns of hosts' ports that carry no traffic now, given as in hosts::survey.
+    proc idle {idle} {
+        set ports [concat {*}[dict values $idle]]
+        if {[llength $ports]} {
+            finding warning ports-left-out "Left out for want of a LID or an Active link:\
+                [text::series [lmap port $ports {label::port $port}]]" -ports $ports
+        }
+    }
+
+    # Raises a finding for each cause of broken paths in a result of "paths". Returns how many are broken.
+    proc broken {result} {
+        checks::routing::blame [dict get $result faults]
+        expr {[dict get $result paths] - [dict get $result arrived]}
+    }
+
+    proc Answer {command options analyse} {
+        variable groundwork
+        set fab [connect::fabric $options]
+        annotation exec ibscope enter [dict create command $command fabric $fab]
+        try {
+            $fab discover
+            set doubts [report::routes::findings [lmap name $groundwork {check run $name $fab}]]
+            set entries [findings::gather $command {} {set values [{*}$analyse $fab]}]
+        } finally {
+            annotation exec ibscope exit [dict create command $command fabric $fab]
+        }
+        if {[findings::status $doubts error]} {
+            dict append values verdict " Part of the fabric is not known for sure, so this may not be all."
+        }
+        list $values [concat $doubts [findings::among $entries]]
+    }
+}
