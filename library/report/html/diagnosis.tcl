@@ -1,6 +1,6 @@
 # The pages of ibdiagnet and ibdiagpath.
 
-::ibscope::Use inventory label links report/html/page report/html/scene text
+::ibscope::Use inventory label links net/actions report/html/page report/html/scene text
 
 namespace eval ::ibscope::report::html::diagnosis {
     namespace path {::ibscope::report::html ::ibscope}
@@ -12,19 +12,26 @@ namespace eval ::ibscope::report::html::diagnosis {
                 if {[dict get $finding severity] eq "note"} continue
                 dict replace $finding severity known
             }]]
-        set scene [expr {[dict exists $document legs] ? [Path [dict get $document legs] $findings] : [scene::whole $fab]}]
+        if {[dict exists $document legs]} {
+            set scene [Path [dict get $document legs] $findings]
+            dict set document actions [net::actions::plan $fab $findings]
+        } else {
+            set scene [scene::whole $fab]
+        }
         page::write [dict get $options html] [dict merge $scene [dict filter $document key verdict health] [dict create \
-            command $command source [Source $fab $options] \
+            command $command source [Source $fab $options $document] \
             findings [lmap finding $findings {scene::finding $finding}] \
-            actions [lmap action [inventory::known $document actions {}] {scene::action $action}] \
+            actions [lmap action [dict get $document actions] {scene::action $action}] \
             checks [lmap result [dict get $document checks] {dict set result lines [scene::lines [dict get $result lines]]}]]]
     }
 
-    proc Source {fab options} {
-        if {[$fab session] eq ""} {
-            return "From [join [dict get $options from] {, }]"
-        }
-        return "Live, from [label::port [$fab local]]"
+    proc Source {fab options document} {
+        set ends [lmap end {source destination} {
+            expr {[dict exists $document $end] ? [label::port [dict get $document $end]]
+                : [dict exists $document ${end}_lid] ? "LID [dict get $document ${end}_lid]" : [continue]}
+        }]
+        string cat [expr {[llength $ends] == 2 ? "[join $ends { to }] · " : ""}] \
+            [expr {[$fab session] eq "" ? "read from [join [dict get $options from] {, }]" : "run on [label::port [$fab local]]"}]
     }
 
     # A path is drawn from what the trace saw, so that its page costs no further MAD.

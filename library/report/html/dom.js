@@ -70,8 +70,10 @@ function capitalised(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+// Names tend to differ at their end, so more of that is kept.
 function shortened(text, most) {
-  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
+  const start = Math.floor(most / 3);
+  return text.length > most ? `${text.slice(0, start)}…${text.slice(start + 1 - most)}` : text;
 }
 
 // Compares texts so that leaf9 comes before leaf10.

@@ -10,48 +10,55 @@ function svgSign(severity, x, y) {
     shape, svg("text", {y: severity === "warning" ? 5 : 3.5}, SEVERITIES[severity].sign));
 }
 
+function bandTitle({top, name, members, hasGutter}) {
+  const size = svg("tspan", hasGutter ? {x: GAP, dy: 14} : {dx: GAP}, count(members.length, "switch", "switches"));
+  return svg("text", {class: "title", x: GAP, y: top + (hasGutter ? 23 : 18)}, name, size);
+}
+
 class FabricPicture {
   constructor() {
     Object.assign(this, layOut());
     this.tileOf = new Map(this.tiles.map(tile => [tile.node, tile]));
     this.boxes = [];
     this.pointed = svg("g", {class: "pointed"});
+    this.signs = svg("g", {class: "signs"});
     const cables = this.showsCables ? report.cables : report.cables.filter(cable => markOf(cable.findings));
     this.element = svg("svg", {viewBox: `0 0 ${PICTURE_WIDTH} ${this.height}`, role: "group", "aria-label": "The fabric"},
       this.bands.map(({top, bottom}) => svg("rect", {class: "band", y: top, width: PICTURE_WIDTH, height: bottom - top, rx: 6})),
       svg("g", {}, (this.showsCables || cables.length <= MOST_MARKED_CABLES) && this.lines(cables)),
       this.pointed,
-      this.bands.map(({top, title}) => svg("text", {class: "title", x: GAP, y: top + 17}, title)),
-      this.tiles.map(tile => this.tile(tile)));
+      this.bands.map(bandTitle),
+      this.captions.map(({text, x, y}) => svg("text", {class: "caption", x, y}, text)),
+      this.tiles.map(tile => this.tile(tile)),
+      this.signs);
     watchSelection(selection => this.pointOut(selection));
   }
 
-  // A box that selects a node. It stands for the "folded" nodes too.
-  box(node, [x, y, height], lines, folded = []) {
-    const mark = markOf(node.findings);
+  // A box that selects a node. It stands for the "folded" nodes too, and bears their marks.
+  box(node, [x, y, width, height], lines, folded = []) {
+    const mark = markOf([node, ...folded].flatMap(each => each.findings));
     const keydown = event => { if (event.key === "Enter") selectNode(node); };
     const element = svg("g", {
       class: `node ${node.role} ${mark ?? ""} ${node.gone ? "gone" : ""}`, transform: `translate(${x} ${y})`,
-      role: "button", tabindex: 0, "aria-label": node.name, click: () => selectNode(node), keydown,
+      role: "button", tabindex: 0, "aria-label": mark ? `${node.name}: ${mark}` : node.name, click: () => selectNode(node), keydown,
     },
       svg("title", {}, node.name),
-      svg("rect", {x: -this.width / 2, width: this.width, height, rx: node.role === "switch" ? 3 : height / 2}),
-      lines.map((line, index) => svg("text", {y: (lines.length > 1 ? 15 : height / 2 + 4) + 14 * index, class: index ? "faint" : ""}, line)),
-      mark && svgSign(mark, this.width / 2 - 2, 0));
+      svg("rect", {x: -width / 2, width, height, rx: node.role === "switch" ? 3 : height / 2}),
+      svg("text", {y: lines.length > 1 ? 15 : height / 2 + 4}, lines[0]),
+      lines.length > 1 && svg("text", {y: 29, class: "faint"}, lines[1]));
+    if (mark) this.signs.append(svgSign(mark, x + width / 2 - 1, y - 1));
     this.boxes.push({element, node, folded});
     return element;
   }
 
   tile(tile) {
-    const top = tile.y - tileHeight(tile) / 2;
-    const below = index => top + tileHeight(tile) + 4 + index * (LINE_HEIGHT + 4);
-    const lines = tile.hosts.length ? [tile.label, count(tile.hosts.length, "host")] : [tile.label];
-    const room = Math.floor((this.width - 8) / CHARACTER_WIDTH);
+    const {x, width, unfolded} = tile;
+    const below = index => tileTop(tile) + tileHeight(tile) + 4 + index * (LINE_HEIGHT + 4);
+    const room = Math.floor((width - 8) / CHARACTER_WIDTH);
     return [
-      this.box(tile.node, [tile.x, top, tileHeight(tile)], lines, tile.attached.filter(host => !tile.unfolded.includes(host))),
-      tile.unfolded.map((host, index) =>
-        this.box(host, [tile.x, below(index), LINE_HEIGHT], [shortened(host.name.split(" ")[0], room)])),
-      tile.further > 0 && svg("text", {class: "faint", x: tile.x, y: below(tile.unfolded.length) + 12}, `+${tile.further} more`),
+      this.box(tile.node, [x, tileTop(tile), width, tileHeight(tile)], tile.lines, tile.attached.filter(host => !unfolded.includes(host))),
+      unfolded.map((host, index) => this.box(host, [x, below(index), width, LINE_HEIGHT], [shortened(hostLabel(host), room)])),
+      tile.further > 0 && svg("text", {class: "faint", x, y: below(unfolded.length) + 12}, `+${tile.further} more`),
     ];
   }
 
@@ -69,7 +76,8 @@ class FabricPicture {
     const [from, bend, to] = this.course(...bundle[0].ends.map(port => this.tileOf.get(port.node)));
     const middle = [0, 1].map(axis => (from[axis] + 2 * bend[axis] + to[axis]) / 4);
     const finding = bundle.flatMap(cable => cable.findings).sort(bySeverity)[0];
-    return svg("g", {class: `cable ${mark ?? ""} ${bundle[0].gone ? "gone" : ""}`, click: mark && (() => selectPlaces("finding", finding))},
+    const click = mark && (() => selectPlaces("finding", finding));
+    return svg("g", {class: `cable ${mark ?? ""} ${bundle[0].gone ? "gone" : ""}`, click},
       svg("title", {}, bundle.map(cable => cable.ends.map(portName).join(" ↔ ")).join("\n")),
       svg("path", {d: `M${from}Q${bend} ${to}`}),
       mark && this.showsCables && svgSign(mark, ...middle));
@@ -77,18 +85,15 @@ class FabricPicture {
 
   // Returns a line's start, control point and end. It bows to clear the switches that stand in its way.
   course(a, b) {
-    const [upper, lower] = a.y < b.y || (a.y === b.y && a.x < b.x) ? [a, b] : [b, a];
+    const [upper, lower] = a.y < b.y ? [a, b] : [b, a];
     const isBetweenTiers = this.isTree && a.node.tier !== b.node.tier;
-    const from = [upper.x, upper.y + (isBetweenTiers ? tileHeight(upper) / 2 : 0)];
-    const to = [lower.x, lower.y - (isBetweenTiers ? tileHeight(lower) / 2 : 0)];
+    const from = [upper.x, isBetweenTiers ? tileTop(upper) + tileHeight(upper) : upper.y];
+    const to = [lower.x, isBetweenTiers ? tileTop(lower) : lower.y];
     const bend = [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2];
-    const topOf = tile => tile.y - tileHeight(tile) / 2;
-    if (isBetweenTiers) return [from, bend, to];
-    if (this.tiles.some(tile => topOf(tile) === topOf(a) && topOf(a) === topOf(b) && (tile.x - a.x) * (tile.x - b.x) < 0)) {
-      bend[1] -= 70;
-    } else if (this.tiles.some(tile => tile.x === a.x && a.x === b.x && tile.y > upper.y && tile.y < lower.y)) {
-      bend[0] -= this.width + 40;
-    }
+    const isBlocked = (along, level) => !isBetweenTiers && level(a) === level(b) &&
+      this.tiles.some(tile => level(tile) === level(a) && (tile[along] - a[along]) * (tile[along] - b[along]) < 0);
+    if (isBlocked("x", tileTop)) bend[1] -= 70;
+    if (isBlocked("y", tile => tile.x)) bend[0] -= a.width + 40;
     return [from, bend, to];
   }
 
@@ -127,12 +132,11 @@ function fabricView() {
   const present = records => records.filter(record => !record.gone);
   const having = role => present(report.nodes).filter(node => node.role === role).length;
   const picture = having("switch") > 0 && new FabricPicture();
-  const size = `${count(having("switch"), "switch", "switches")}, ${count(having("host"), "host adapter")} and ` +
-    `${count(present(report.cables).length, "link")}. `;
+  const size = `${count(having("switch"), "switch", "switches")}, ${count(having("host"), "host adapter")}, ` +
+    count(present(report.cables).length, "link");
   return [
-    html("div", {class: "controls"},
-      html("span", {class: "faint"}, size, picture && !picture.showsCables && "Click a switch to see its cables."),
-      legend(), nodeFinder()),
+    html("div", {class: "controls"}, html("span", {class: "faint"}, size), legend(), nodeFinder()),
     picture ? picture.element : html("div", {class: "results"}, report.nodes.map(node => link(node.name, () => selectNode(node)))),
+    picture && !picture.showsCables && html("p", {class: "faint"}, "There are too many cables to draw: click a switch to see its own."),
   ];
 }

@@ -29,10 +29,10 @@ function cableCells(port) {
 
 function portRow(port, chosen) {
   const [peer, rate] = cableCells(port);
-  const kinds = [...grouped(port.findings, finding => finding.code).values()];
   return html("tr", {class: chosen.includes(port) ? "chosen" : undefined},
-    html("td", {class: "tight"}, port.number, port.label && ` [${port.label}]`, port.lid > 0 && html("div", {class: "faint"}, `LID ${port.lid}`)),
-    html("td", {}, peer, kinds.map(([finding]) => html("div", {}, findingLink(finding)))),
+    html("td", {class: "tight"}, port.number, port.label && ` [${port.label}]`,
+      port.lid > 0 && html("div", {class: "faint"}, `LID ${port.lid}`)),
+    html("td", {}, peer, oneOfEachKind(port.findings).map(finding => html("div", {}, findingLink(finding)))),
     html("td", {class: "tight"}, rate));
 }
 
@@ -66,7 +66,11 @@ function findingDetails({subject: finding}) {
 }
 
 function actionDetails({subject: action}) {
-  return [html("h3", {}, badge(action.severity, action.codes.join(", "))), html("p", {}, capitalised(action.advice)), listOf(action.ports, portLink)];
+  return [
+    html("h3", {}, action.codes.map(code => badge(action.severity, code))),
+    html("p", {}, capitalised(action.advice)),
+    listOf(action.ports, portLink),
+  ];
 }
 
 function inspector() {
@@ -78,7 +82,7 @@ function inspector() {
       ? [html("button", {class: "close", "aria-label": "Close", click: () => select(null)}, "×"), details[selection.kind](selection)]
       : html("p", {class: "faint"}, "Click a switch to see its ports, or a finding to see where it is."));
     const row = panel.querySelector("tr.chosen");
-    panel.scrollTop = row ? row.getBoundingClientRect().top - panel.getBoundingClientRect().top + panel.scrollTop - panel.clientHeight / 2 : 0;
+    panel.scrollTop = row ? row.offsetTop - panel.clientHeight / 2 : 0;
   };
   watchSelection(show);
   show(null);

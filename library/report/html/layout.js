@@ -1,13 +1,14 @@
-// Where the switches go. A tile has a "node", a "label", the "hosts" folded under it, those of them
-// that are "unfolded" because they are marked, and once it is placed its centre, "x" and "y".
+// Where the switches go. A tile has a "node", the "lines" written on it and a "width"; the nodes "attached"
+// to it, of which some marked ones are "unfolded"; and once it is placed its centre, "x" and "y".
 
 const PICTURE_WIDTH = 900;
 const CHARACTER_WIDTH = 6.7;
 const LONGEST_LABEL = 20;
 const LINE_HEIGHT = 20;
 const GAP = 10;
+const GUTTER = 80;
 const MOST_UNFOLDED = 3;
-const LARGEST_RING = 18;
+const MOST_NAMED_IN_FULL = 80;
 
 // Returns the names without the fields that most share at either end, as in "MF0;NAME:MQM8700/U1".
 function labelsFor(names) {
@@ -19,22 +20,30 @@ function labelsFor(names) {
   return without(without(names, /^[^;]*;(?=.)/), /(?!^):[^:]*$/).map(label => shortened(label, LONGEST_LABEL));
 }
 
-function makeTiles() {
-  const switches = report.nodes.filter(node => node.role === "switch").sort(byName);
-  const labels = labelsFor(switches.map(node => node.name));
-  return switches.map((node, index) => {
-    const attached = neighbours(node).filter(other => other.role !== "switch").sort(byName);
-    const marked = attached.filter(host => markOf(host.findings) || host.gone);
-    return {
-      node, label: labels[index], attached, unfolded: marked.slice(0, MOST_UNFOLDED),
-      hosts: attached.filter(host => host.role === "host" && !host.gone),
-      further: Math.max(marked.length - MOST_UNFOLDED, 0),
-    };
-  });
+function hostLabel(host) {
+  return host.name.split(" ")[0];
+}
+
+function widthFor(texts) {
+  return Math.ceil(Math.max(...texts.map(text => text.length)) * CHARACTER_WIDTH) + 10;
+}
+
+function makeTile(node, label) {
+  const attached = neighbours(node).filter(other => other.role !== "switch").sort(byName);
+  const marked = attached.filter(host => markOf(host.findings) || host.gone);
+  const hosts = neighbours(node, cable => !cable.gone).filter(other => other.role === "host").length;
+  return {
+    node, label, hosts, attached, lines: hosts ? [label, count(hosts, "host")] : [label],
+    unfolded: marked.slice(0, MOST_UNFOLDED), further: Math.max(marked.length - MOST_UNFOLDED, 0),
+  };
 }
 
 function tileHeight(tile) {
-  return tile.hosts.length ? 36 : 24;
+  return tile.lines.length > 1 ? 36 : LINE_HEIGHT + 2;
+}
+
+function tileTop(tile) {
+  return tile.y - tileHeight(tile) / 2;
 }
 
 // How far a tile, and what hangs under it, reach below its top.
@@ -42,9 +51,9 @@ function tileDepth(tile) {
   return tileHeight(tile) + (tile.unfolded.length + (tile.further > 0)) * (LINE_HEIGHT + 4);
 }
 
-// Places tiles in centred rows, and returns the y below the last.
-function placeRows(tiles, columns, pitch, top, spacing) {
-  const left = (PICTURE_WIDTH - (Math.min(columns, tiles.length) - 1) * pitch) / 2;
+// Places tiles in rows around a middle, and returns the y below the last.
+function placeRows(tiles, columns, pitch, [middle, top], spacing) {
+  const left = middle - (Math.min(columns, tiles.length) - 1) * pitch / 2;
   for (let first = 0; first < tiles.length; first += columns) {
     const row = tiles.slice(first, first + columns);
     row.forEach((tile, column) => Object.assign(tile, {x: left + column * pitch, y: top + tileHeight(tile) / 2}));
@@ -53,92 +62,58 @@ function placeRows(tiles, columns, pitch, top, spacing) {
   return top - spacing;
 }
 
+// Returns tiles by their label less its last number, if that makes few families of many.
+function familiesOf(tiles) {
+  const families = grouped(tiles, tile => tile.label.replace(/\d{1,4}$/, ""));
+  return 3 * families.size <= tiles.length ? families : null;
+}
+
+// Writes each family's name once, followed by a small tile for each number. Returns the y below the last.
+function placeFamilies(families, top, captions) {
+  const indent = widthFor([...families.keys()]);
+  const width = widthFor(["00", ...[...families].flatMap(([name, tiles]) => tiles.map(tile => tile.label.slice(name.length)))]) + 2;
+  const pitch = width + 3;
+  const room = PICTURE_WIDTH - 2 * GAP;
+  const columns = Math.min(Math.floor((room - indent) / pitch), Math.max(...[...families.values()].map(tiles => tiles.length)));
+  const abreast = Math.floor(room / (indent + columns * pitch));
+  let bottom = top;
+  [...families].forEach(([name, tiles], index) => {
+    const left = GAP + (index % abreast) * room / abreast + indent;
+    if (index % abreast === 0) top = bottom;
+    for (const tile of tiles) Object.assign(tile, {width, lines: [tile.label.slice(name.length) || "·"], unfolded: [], further: 0});
+    const middle = left + Math.min(columns, tiles.length) * pitch / 2;
+    bottom = Math.max(bottom, placeRows(tiles, columns, pitch, [middle, top], 3) + 7);
+    captions.push({text: name, x: left - 3, y: top + 15});
+  });
+  return bottom - 7;
+}
+
 // One band for each tier, the highest on top. Cables are legible only if each band is one row.
 function treeLayout(tiles, width) {
-  const columns = Math.floor((PICTURE_WIDTH - GAP) / (width + GAP));
+  const room = PICTURE_WIDTH - GUTTER - GAP;
+  const columns = Math.floor(room / (width + GAP));
   const tiers = [...grouped(tiles, tile => tile.node.tier)].sort(([a], [b]) => b - a);
   const showsCables = tiers.every(([, members]) => members.length <= columns);
+  const captions = [];
   let bottom = 0;
   const bands = tiers.map(([tier, members], index) => {
-    const top = index ? bottom + (showsCables ? 56 : GAP) : 0;
-    const pitch = Math.min((PICTURE_WIDTH - GAP) / Math.min(members.length, columns), 220);
-    bottom = placeRows(members, columns, pitch, top + 30, GAP) + GAP;
-    return {top, bottom, title: `${capitalised(report.tiers[tier])} · ${count(members.length, "switch", "switches")}`};
+    const top = index ? bottom + (showsCables ? 90 : GAP) : 0;
+    const families = tiles.length > MOST_NAMED_IN_FULL && familiesOf(members);
+    const pitch = room / Math.min(members.length, columns);
+    bottom = 14 + (families ? placeFamilies(families, top + 28, captions)
+      : placeRows(members, columns, pitch, [GUTTER + room / 2, top + 14], GAP));
+    return {top, bottom, name: capitalised(report.tiers[tier]), members, hasGutter: !families};
   });
-  return {bands, showsCables, height: bottom, isTree: true};
+  return {bands, captions, showsCables, height: bottom, isTree: true};
 }
 
-// Orders switches as a grid would be read, where each axis leaves by a port number of its own.
-function orderByPorts(tiles) {
-  const tileOf = new Map(tiles.map(tile => [tile.node, tile]));
-  const step = (tile, number) => {
-    const port = tile.node.ports.get(number);
-    return port?.cables.length ? tileOf.get(farEnd(port.cables[0], port).node) : undefined;
-  };
-  const order = new Set(tiles.slice(0, 1));
-  for (const number of [...tiles[0].node.ports.keys()].sort((a, b) => a - b)) {
-    let slice = [...order].map(tile => step(tile, number));
-    while (slice.every(tile => tile && !order.has(tile))) {
-      slice.forEach(tile => order.add(tile));
-      slice = slice.map(tile => step(tile, number));
-    }
-  }
-  return [...new Set([...order, ...tiles])];
-}
-
-// Returns the switches in their order around a ring, if they are one.
-function ringOrder(tiles, adjacent) {
-  if (tiles.some(tile => adjacent.get(tile).length !== 2)) return null;
-  const order = new Set();
-  for (let tile = tiles[0]; tile; tile = adjacent.get(tile).find(next => !order.has(next))) order.add(tile);
-  return order.size === tiles.length ? [...order] : null;
-}
-
-function ringLayout(order, width) {
-  const depth = Math.max(...order.map(tileDepth));
-  const down = Math.max(110, order.length * (depth + GAP) / 4);
-  const across = Math.min(PICTURE_WIDTH / 2 - width, 2 * down);
-  order.forEach((tile, index) => {
-    const angle = 2 * Math.PI * index / order.length;
-    Object.assign(tile, {x: PICTURE_WIDTH / 2 + across * Math.sin(angle), y: 30 + down - down * Math.cos(angle)});
-  });
-  return {bands: [], showsCables: true, height: Math.max(...order.map(tile => tile.y)) + depth + GAP};
-}
-
-// The length of all cables, in cells, if the switches stand in this order in so many columns.
-function cableLength(order, columns, adjacent) {
-  const cells = new Map(order.map((tile, index) => [tile, [index % columns, Math.floor(index / columns)]]));
-  let length = 0;
-  for (const [tile, [x, y]] of cells) {
-    for (const other of adjacent.get(tile)) length += Math.abs(x - cells.get(other)[0]) + Math.abs(y - cells.get(other)[1]);
-  }
-  return length;
-}
-
-// A ring becomes a circle, and anything else the grid with the shortest cables: a torus its own.
-function meshLayout(tiles, width) {
-  const tileOf = new Map(tiles.map(tile => [tile.node, tile]));
-  const adjacent = new Map(tiles.map(tile => [tile, neighbours(tile.node).flatMap(node => tileOf.get(node) ?? [])]));
-  const ring = ringOrder(tiles, adjacent);
-  if (ring && ring.length <= LARGEST_RING) return ringLayout(ring, width);
-  let best = {length: Infinity};
-  for (const order of [ring ?? tiles, orderByPorts(tiles)]) {
-    for (let columns = Math.floor((PICTURE_WIDTH - 4 * GAP) / (width + 2 * GAP)); columns > 1; columns--) {
-      const length = cableLength(order, columns, adjacent);
-      if (length < best.length) best = {length, order, columns};
-    }
-  }
-  const pitch = Math.min((PICTURE_WIDTH - 4 * GAP) / best.columns, width + 90);
-  const showsCables = [...adjacent.values()].flat().length <= 1000;
-  return {bands: [], showsCables, height: placeRows(best.order, best.columns, pitch, 40, showsCables ? 44 : GAP) + 40};
-}
-
-// Returns the placed "tiles", their "width", the picture's "height", its "bands", and whether it "showsCables".
+// Returns the placed "tiles", the picture's "height", any "bands" and "captions", and whether it "showsCables".
 function layOut() {
-  const tiles = makeTiles();
-  const longest = Math.max(8, ...tiles.map(tile => tile.label.length));
-  const hosts = tiles.length > 40 ? [] : tiles.flatMap(tile => tile.unfolded.map(host => Math.min(host.name.length + 1, 12)));
-  const width = Math.ceil(Math.max(longest, ...hosts) * CHARACTER_WIDTH) + 10;
-  const isMesh = report.tiers[0] === "switch" && tiles.length > 1;
-  return {tiles, width, ...(isMesh ? meshLayout : treeLayout)(tiles, width)};
+  const switches = report.nodes.filter(node => node.role === "switch").sort(byName);
+  const labels = labelsFor(switches.map(node => node.name));
+  const tiles = switches.map((node, index) => makeTile(node, labels[index]));
+  const width = widthFor(tiles.flatMap(tile => [...tile.lines, ...tile.unfolded.map(host => ` ${hostLabel(host)}`.slice(0, 12))]));
+  tiles.forEach(tile => { tile.width = width; });
+  const isMesh = report.tiers[0] === "switch";
+  return {tiles, bands: [], captions: [], ...(isMesh ? meshLayout : treeLayout)(tiles, width)};
 }

@@ -40,8 +40,8 @@ function cablesOf(ports) {
     port.cables.filter(cable => ports.length === 1 || among.has(farEnd(cable, port)))))];
 }
 
-function neighbours(node) {
-  return nodesOf([...node.ports.values()].flatMap(port => port.cables.map(cable => farEnd(cable, port))));
+function neighbours(node, isCounted = () => true) {
+  return nodesOf([...node.ports.values()].flatMap(port => port.cables.filter(isCounted).map(cable => farEnd(cable, port))));
 }
 
 function byName(a, b) {
@@ -50,6 +50,11 @@ function byName(a, b) {
 
 function bySeverity(a, b) {
   return SEVERITIES[b.severity].rank - SEVERITIES[a.severity].rank;
+}
+
+// Returns the first finding of each code.
+function oneOfEachKind(findings) {
+  return [...grouped(findings, finding => finding.code).values()].map(([first]) => first);
 }
 
 // A note is no fault, but in a diff it is a change.

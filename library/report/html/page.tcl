@@ -9,7 +9,7 @@ namespace eval ::ibscope::report::html::page {
     variable directory [file dirname [info script]]
 
     # In the order in which they run.
-    variable scripts {dom.js model.js summary.js findings.js layout.js fabric.js path.js inspector.js main.js}
+    variable scripts {dom.js model.js summary.js findings.js layout.js mesh.js fabric.js path.js inspector.js main.js}
 
     variable end {object {node number port number label string lid number}}
     variable ends [list array $end]
@@ -67,7 +67,7 @@ namespace eval ::ibscope::report::html::page {
     # Returns the verdict's first clause, and the rest. The page must claim no more than the text does.
     proc Headline {verdict} {
         regexp {^(.*?)(?:[:.] (.*)|\.)?$} [regsub {^Verdict: } $verdict ""] -> headline details
-        list [string totitle $headline] $details
+        list [string totitle $headline] [regsub {^the } $details {The }]
     }
 
     proc Escaped {text} {

@@ -19,10 +19,8 @@ class PathPicture {
 
   // A hop is never called sound if its counters were not read.
   health(hop, findings) {
-    const marked = [...grouped(findings.filter(isMarked), finding => finding.code).values()];
-    if (marked.length) {
-      return marked.map(([finding]) => link(badge(finding.severity, finding.code), () => selectPlaces("finding", finding)));
-    }
+    const marked = oneOfEachKind(findings.filter(isMarked));
+    if (marked.length) return marked.map(findingLink);
     if (hop.errors === undefined) return html("span", {class: "faint"}, "? counters not read");
     return html("span", {class: "sound"}, "✓ no fault found");
   }
@@ -58,9 +56,13 @@ class PathPicture {
       items.push(from !== here && this.stop(from), this.hop(hop), this.stop(to));
       here = to;
     }
+    if (leg.fault) {
+      items.push(html("li", {class: "hop error broken"},
+        html("div", {}, leg.fault), html("div", {class: "health"}, badge("error", "the route ends here"))));
+    }
     return html("div", {class: "leg"},
       report.legs.length > 1 && html("h3", {}, leg.title),
-      html("ol", {}, items, leg.fault && html("li", {class: "hop error broken"}, html("div", {}, badge("error", "The route ends here"), " ", leg.fault))),
+      html("ol", {}, items),
       leg.bottleneck && html("p", {class: "faint"}, leg.bottleneck));
   }
 
