@@ -3,15 +3,17 @@
 // More marked cables than this would hide a large fabric.
 const MOST_MARKED_CABLES = 100;
 
-function svgSign(severity, x, y) {
+function svgSign(severity, x, y, scale = 1) {
   const shapes = {error: "M-7 -7h14v14h-14z", warning: "M0 -9l9 16h-18z"};
   const shape = severity in shapes ? svg("path", {d: shapes[severity]}) : svg("circle", {r: 7});
-  return svg("g", {class: `sign ${severity}`, transform: `translate(${x} ${y})`},
+  return svg("g", {class: `sign ${severity}`, transform: `translate(${x} ${y}) scale(${scale})`},
     shape, svg("text", {y: severity === "warning" ? 5 : 3.5}, SEVERITIES[severity].sign));
 }
 
 function bandTitle({top, name, members, hasGutter}) {
-  const size = svg("tspan", hasGutter ? {x: GAP, dy: 14} : {dx: GAP}, count(members.length, "switch", "switches"));
+  const hosts = members.reduce((sum, tile) => sum + tile.hosts, 0);
+  const size = svg("tspan", hasGutter ? {x: GAP, dy: 14} : {dx: GAP}, count(members.length, "switch", "switches"),
+    !hasGutter && hosts > 0 && `, with ${count(hosts, "host")} folded under them`);
   return svg("text", {class: "title", x: GAP, y: top + (hasGutter ? 23 : 18)}, name, size);
 }
 
@@ -46,7 +48,7 @@ class FabricPicture {
       svg("rect", {x: -width / 2, width, height, rx: node.role === "switch" ? 3 : height / 2}),
       svg("text", {y: lines.length > 1 ? 15 : height / 2 + 4}, lines[0]),
       lines.length > 1 && svg("text", {y: 29, class: "faint"}, lines[1]));
-    if (mark) this.signs.append(svgSign(mark, x + width / 2 - 1, y - 1));
+    if (mark) this.signs.append(svgSign(mark, x + width / 2 - 3, y + 1, width < 50 ? 0.7 : 1));
     this.boxes.push({element, node, folded});
     return element;
   }

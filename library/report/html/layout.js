@@ -10,16 +10,6 @@ const GUTTER = 80;
 const MOST_UNFOLDED = 3;
 const MOST_NAMED_IN_FULL = 80;
 
-// Returns the names without the fields that most share at either end, as in "MF0;NAME:MQM8700/U1".
-function labelsFor(names) {
-  const without = (texts, pattern) => {
-    const affixes = [...grouped(texts, text => text.match(pattern)?.[0] ?? "")];
-    const [common] = affixes.find(([, all]) => all.length > 1 && 2 * all.length > texts.length) ?? [""];
-    return texts.map(text => common && text.match(pattern)?.[0] === common ? text.replace(pattern, "") : text);
-  };
-  return without(without(names, /^[^;]*;(?=.)/), /(?!^):[^:]*$/).map(label => shortened(label, LONGEST_LABEL));
-}
-
 function hostLabel(host) {
   return host.name.split(" ")[0];
 }
@@ -28,7 +18,8 @@ function widthFor(texts) {
   return Math.ceil(Math.max(...texts.map(text => text.length)) * CHARACTER_WIDTH) + 10;
 }
 
-function makeTile(node, label) {
+function makeTile(node) {
+  const label = shortened(shortName(node), LONGEST_LABEL);
   const attached = neighbours(node).filter(other => other.role !== "switch").sort(byName);
   const marked = attached.filter(host => markOf(host.findings) || host.gone);
   const hosts = neighbours(node, cable => !cable.gone).filter(other => other.role === "host").length;
@@ -109,9 +100,7 @@ function treeLayout(tiles, width) {
 
 // Returns the placed "tiles", the picture's "height", any "bands" and "captions", and whether it "showsCables".
 function layOut() {
-  const switches = report.nodes.filter(node => node.role === "switch").sort(byName);
-  const labels = labelsFor(switches.map(node => node.name));
-  const tiles = switches.map((node, index) => makeTile(node, labels[index]));
+  const tiles = report.nodes.filter(node => node.role === "switch").sort(byName).map(makeTile);
   const width = widthFor(tiles.flatMap(tile => [...tile.lines, ...tile.unfolded.map(host => ` ${hostLabel(host)}`.slice(0, 12))]));
   tiles.forEach(tile => { tile.width = width; });
   const isMesh = report.tiers[0] === "switch";

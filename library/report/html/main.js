@@ -2,11 +2,14 @@
 
 function pictureSection() {
   const view = html("div", {class: "view"}, report.legs ? new PathPicture().elements : fabricView());
-  const element = section("picture", report.legs ? "Path" : "Fabric", html("div", {class: "split"}, view, inspector()));
+  const panel = inspector();
+  const element = section("picture", report.legs ? "Path" : "Fabric", html("div", {class: "split"}, view, panel));
   watchSelection(selection => {
-    const chosen = selection && (view.querySelector(".chosen") ?? view);
-    const box = chosen?.getBoundingClientRect();
-    if (box && (box.top < 0 || box.bottom > innerHeight)) chosen.scrollIntoView({block: "center"});
+    if (!selection) return;
+    const chosen = view.querySelector(".chosen") ?? view;
+    const box = chosen.getBoundingClientRect();
+    if (box.top < 0 || box.bottom > innerHeight) chosen.scrollIntoView({block: "center"});
+    panel.scrollIntoView({block: "nearest"});
   });
   return element;
 }

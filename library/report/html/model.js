@@ -21,8 +21,17 @@ function portsOf(ends) {
   return [...new Set(ends.filter(end => nodes.has(end.node)).map(portOf))];
 }
 
+// A managed switch calls itself "MF0;NAME:MODEL/U1", or in a director ".../L03/U1".
+function shortName(node) {
+  return node.name.replace(/^MF0;(.+):[^:/]+((?:\/\w+)?)\/U1$/, "$1$2");
+}
+
 function portName(port) {
-  return port.node.name + (port.number ? `/${port.number}` : "") + (port.label ? ` [${port.label}]` : "");
+  return port.node.name + portSuffix(port);
+}
+
+function portSuffix(port) {
+  return (port.number ? `/${port.number}` : "") + (port.label ? ` [${port.label}]` : "");
 }
 
 function nodesOf(ports) {
