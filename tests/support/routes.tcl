@@ -34,6 +34,11 @@ proc verdict {report} {
 
 # Returns the verdict, the path counts and the histograms of either ibdmchk.
 proc figures {report} {
+    # Debian's splits each bar of its LMC histograms by the length of the path.
+    foreach {row bar counts} [regexp -all -inline -line {^COMM= *(\d+)(.*)$} $report] {
+        set report [string map [list $row "$bar [tcl::mathop::+ {*}[string map {| " "} $counts]]"] $report]
+    }
+    regsub -all -line {^PATH DPT.*\n} $report "" report
     set histograms [lmap {- heading rows} [regexp -all -inline {\n([A-Z-]+ NUM-[A-Z-]+)\n([\d \n]*)} $report] {
         list $heading {*}[regexp -all -inline {\d+} $rows]
     }]
