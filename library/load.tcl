@@ -16,6 +16,9 @@ namespace eval ::ibscope::load {
     variable largestStream [expr {4 * 1024 * 1024 * 1024}]
     variable largestExpansion 500
 
+    # Files that were copied together may differ in age by this much.
+    variable copyingSeconds 5
+
     # Returns a fabric. A path is a file, a directory of dumps, or - for standard input.
     proc fabric {args} {
         if {[llength $args] == 0} {
@@ -143,7 +146,23 @@ namespace eval ::ibscope::load {
         if {[lsearch -exact -index 0 $sources fdbs] >= 0} {
             set sources [lsearch -all -inline -not -exact -index 0 $sources lfts]
         }
-        return $sources
+        WithoutStaleLanes $sources
+    }
+
+    # Lanes are written after the forwarding tables, and not by every run. Older ones belong to other
+    # routes, and could hide a credit loop.
+    proc WithoutStaleLanes {sources} {
+        variable copyingSeconds
+        set times [lmap source [lsearch -all -inline -regexp -index 0 $sources {^(fdbs|lfts)$}] {file mtime [lindex $source 1]}]
+        if {[llength $times] == 0} {
+            return $sources
+        }
+        set routed [expr {[tcl::mathfunc::min {*}$times] - $copyingSeconds}]
+        lmap source $sources {
+            lassign $source format path
+            if {$format in {psl slvl sl2vl path-records} && [file mtime $path] < $routed} continue
+            set source
+        }
     }
 
     proc Recognize {path name} {

@@ -99,14 +99,14 @@ namespace eval ::ibscope::routing {
         return 1
     }
 
-    # Returns a live loop, found as if all traffic shared a VL, with its true SLs and VLs; or nothing,
-    # unless it surely closes on them too. This costs one SA query a step.
+    # Returns a loop, found as if all traffic shared a VL, with its true SLs and VLs; or nothing, unless
+    # it surely closes on them too. This costs one SA query a step, whose answer a snapshot keeps.
     proc confirm {fab loop} {
         try {
             set loop [lmap step $loop {dict replace $step sl [PathSl $fab $step]}]
             lmap step $loop before [linsert [lrange $loop 0 end-1] 0 [lindex $loop end]] {
                 set vls [LanesOf $fab [dict get $step port] [list [dict get $step sl] [dict get $before sl]]]
-                if {[llength $vls] != 1 || $vls >= [dict get $step port vls]} return
+                if {[llength $vls] != 1 || $vls >= [inventory::known [dict get $step port] vls 0]} return
                 dict replace $step vl $vls
             }
         } trap {IBSCOPE UNKNOWN} {} - trap {IBSCOPE SM} {} - trap {IBSCOPE MAD} {} {}
@@ -129,7 +129,7 @@ namespace eval ::ibscope::routing {
 
     # The VLs on which some SLs leave by a port, from any other that a path can enter by.
     proc LanesOf {fab port sls} {
-        if {[dict get $port vl_cap] == 1} {
+        if {[inventory::known $port vl_cap 0] == 1} {
             return 0
         }
         set vls {}

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "fabric/path_sls.h"
 #include "fabric/wishes.h"
 #include "route/multicast.h"
 
@@ -21,6 +22,7 @@ typedef struct {
     IbsCredit *result;
     IbsTree tree;
     const IbsTable **path_sls; /* by end; NULL for one that has none */
+    uint16_t *unsendable;      /* by end: a bit for each SL that its own table drops */
     bool *has_maps;            /* by switch */
     bool is_one_lane;
     bool is_explaining;     /* the second pass, which finds a cause for each step of the loop */
@@ -36,6 +38,13 @@ static void note_gap(const Run *run, IbsGap *gap, const IbsPort *port, uint32_t 
     }
 }
 
+/* MANAGEMENT_VL stands for any that carries no data on this port. */
+static uint32_t data_vl(const IbsPort *port, const uint8_t *map, uint32_t sl)
+{
+    const uint32_t vl = ibs_vl_for(map, sl);
+    return ibs_port_has(port, IBS_VLS) && vl >= port->facts[IBS_VLS] ? MANAGEMENT_VL : vl;
+}
+
 static uint32_t vl_at(const Run *run, uint32_t at, uint32_t in, uint32_t out, uint32_t sl)
 {
     if (!run->has_maps[at] || out == 0)
@@ -46,8 +55,7 @@ static uint32_t vl_at(const Run *run, uint32_t at, uint32_t in, uint32_t out, ui
         note_gap(run, &run->result->map_gap, port, in);
         return sl;
     }
-    const uint32_t vl = ibs_vl_for(map, sl);
-    return ibs_port_has(port, IBS_VLS) && vl >= port->facts[IBS_VLS] ? MANAGEMENT_VL : vl;
+    return data_vl(port, map, sl);
 }
 
 static uint32_t sl_of(const Run *run, const IbsEnd *source)
@@ -56,8 +64,8 @@ static uint32_t sl_of(const Run *run, const IbsEnd *source)
     const uint32_t lid = run->tree.lid;
     if (!table)
         return 0;
-    const uint32_t sl = lid < table->count * IBS_LFT_BLOCK_LIDS ? table->data[lid] : IBS_SL_UNKNOWN;
-    if (sl < SL_COUNT || sl == IBS_SL_NO_PATH)
+    const uint32_t sl = ibs_path_sl(table, lid);
+    if (sl != IBS_SL_UNKNOWN)
         return sl;
     note_gap(run, &run->result->sl_gap, source->port, lid);
     return 0;
@@ -100,11 +108,10 @@ static void follow_one_lane(Run *run)
 
 /* ---- Unicast with SLs: a step for each source, and then for each switch and SL. ---- */
 
-static void blame_drop(Run *run, uint32_t at, uint32_t sl, const IbsEnd *source, uint32_t paths)
+static void blame_drop(Run *run, IbsPort *port, uint32_t sl, const IbsEnd *source, uint32_t paths)
 {
     if (!run->is_explaining)
-        ibs_blame(&run->result->faults, &run->tree, IBS_SL_DROPPED,
-                  ibs_switch_port(run->graph, at, run->tree.branches[at].exit), (uint8_t)sl, source,
+        ibs_blame(&run->result->faults, &run->tree, IBS_SL_DROPPED, port, (uint8_t)sl, source,
                   paths);
 }
 
@@ -116,7 +123,7 @@ static uint32_t enter(Run *run, uint32_t at, uint32_t in, uint32_t sl, const Ibs
     const uint32_t vl = vl_at(run, at, in, out, sl);
     Traffic *traffic = &run->traffic[at];
     if (vl == MANAGEMENT_VL) {
-        blame_drop(run, at, sl, source, paths);
+        blame_drop(run, ibs_switch_port(run->graph, at, out), sl, source, paths);
         return vl;
     }
     if (!(traffic->sls >> sl & 1)) {
@@ -153,12 +160,24 @@ static void explain_refusal(Run *run, const IbsEnd *source)
     for (uint32_t at = source->at; at != IBS_NONE; at = run->tree.branches[at].next) {
         const uint8_t out = run->tree.branches[at].exit;
         if (vl_at(run, at, in, out, 0) == MANAGEMENT_VL) {
-            blame_drop(run, at, 0, source, 1);
+            blame_drop(run, ibs_switch_port(run->graph, at, out), 0, source, 1);
             return;
         }
         in = ibs_exit(run->graph, at, out)->entry;
     }
     note_gap(run, &run->result->refused, source->port, run->tree.lid);
+}
+
+static void send_from(Run *run, const IbsEnd *source)
+{
+    const uint32_t given = sl_of(run, source);
+    const uint32_t sl = given == IBS_SL_NO_PATH ? 0 : given;
+    if (run->unsendable[source - run->graph->ends] >> sl & 1)
+        blame_drop(run, source->port, sl, source, 1);
+    else if (given == IBS_SL_NO_PATH)
+        explain_refusal(run, source);
+    else
+        enter(run, source->at, source->entry, sl, source, 1);
 }
 
 static void follow_lanes(Run *run)
@@ -171,13 +190,8 @@ static void follow_lanes(Run *run)
         const IbsEnd *source = &run->graph->ends[run->graph->switches[at].first_end];
         for (const IbsEnd *end = source + run->graph->switches[at].end_count; source < end;
              source++) {
-            if (source == tree->destination)
-                continue;
-            const uint32_t sl = sl_of(run, source);
-            if (sl == IBS_SL_NO_PATH)
-                explain_refusal(run, source);
-            else
-                enter(run, at, source->entry, sl, source, 1);
+            if (source != tree->destination)
+                send_from(run, source);
         }
         for (uint32_t sls = run->traffic[at].sls; sls && tree->branches[at].next != IBS_NONE;
              sls &= sls - 1)
@@ -258,6 +272,15 @@ static bool holds_any(const IbsPort *port, IbsPiece piece)
     return false;
 }
 
+static uint16_t unsendable_sls(const IbsPort *port)
+{
+    const uint8_t *map = port->number ? ibs_block(port, IBS_PIECE_SL2VL, 0) : NULL;
+    uint32_t sls = 0;
+    for (uint32_t sl = 0; map && sl < SL_COUNT; sl++)
+        sls |= (uint32_t)(data_vl(port, map, sl) == MANAGEMENT_VL) << sl;
+    return (uint16_t)sls;
+}
+
 static void take_stock(Run *run)
 {
     const IbsGraph *graph = run->graph;
@@ -269,6 +292,7 @@ static void take_stock(Run *run)
         if (run->choice->with_lanes && holds_any(holder, IBS_PIECE_PATH_SLS))
             run->path_sls[i] = ibs_table(holder, IBS_PIECE_PATH_SLS);
         result->sources_without_sls += !run->path_sls[i];
+        run->unsendable[i] = unsendable_sls(port);
     }
     for (uint32_t at = 0; at < graph->switch_count; at++) {
         for (uint32_t out = 1; run->choice->with_lanes && out <= graph->switches[at].port_count;
@@ -289,12 +313,13 @@ bool ibs_verify_credit(const IbsGraph *graph, const IbsCreditChoice *choice, Ibs
                .choice = choice,
                .result = result,
                .path_sls = calloc(graph->end_count + 1, sizeof(IbsTable *)),
+               .unsendable = calloc(graph->end_count + 1, sizeof(uint16_t)),
                .has_maps = calloc(places, sizeof(bool)),
                .traffic = calloc(places, sizeof(Traffic)),
                .senders = calloc(places, sizeof(IbsEnd *))};
     const bool has_graph = ibs_dependencies_init(&result->dependencies, graph);
     const bool has_room = ibs_tree_init(&run.tree, graph) && has_graph && run.path_sls &&
-                          run.has_maps && run.traffic && run.senders;
+                          run.unsendable && run.has_maps && run.traffic && run.senders;
     if (has_room) {
         take_stock(&run);
         if (choice->with_loops || !run.is_one_lane)
@@ -305,6 +330,7 @@ bool ibs_verify_credit(const IbsGraph *graph, const IbsCreditChoice *choice, Ibs
         follow_everything(&run);
     ibs_tree_free(&run.tree);
     free(run.path_sls);
+    free(run.unsendable);
     free(run.has_maps);
     free(run.traffic);
     free(run.senders);

@@ -18,6 +18,9 @@ namespace eval ::ibscope::checks::routing-loops {
         } elseif {[routing::coverage $fab lft] ne "all"} {
             check skip "there is no loop in the forwarding tables that are known, but some are not"
         } else {
+            if {[dict exists $credit refused]} {
+                check report "The search leaves out what the SA does not give: [Paths [dict get $credit refused]]."
+            }
             check report "no credit loops found"
             if {[routing::omitsAggregation $fab]} {
                 Aggregation $fab
@@ -28,25 +31,37 @@ namespace eval ::ibscope::checks::routing-loops {
     check define service-levels -scope fabric -needs routes -title "Credit Loops Check" -body {fab {
         routing::requireTables $fab
         if {![routing::readLanes $fab routine] && [dict get [routing::verify $fab credit -loops 0] ends_without_sls]} {
-            check skip "whether a switch drops some path's SL; that takes an SA query for each path: [HowToAsk]"
+            check skip "whether a port drops some path's SL; that takes an SA query for each path: [HowToAsk]"
         }
         set credit [routing::keep lanes [routing::verify $fab credit -loops 0]]
         checks::routing::blame [dict get $credit faults]
-        if {[$fab session] eq ""} {
+        if {[check option whole-lanes 0]} {
             Gaps $credit
         }
         if {[llength [Assumptions $credit]]} {
-            check skip "whether a switch drops some path's SL; [text::series [Assumptions $credit]]"
+            check skip "whether a port drops some path's SL; [text::series [Assumptions $credit]]"
         }
         if {[llength [dict get $credit sls]]} {
             check report "The paths use SL [text::ranges [dict get $credit sls]] and VL [text::ranges [dict get $credit vls]]."
         }
+        Adapters $fab
         if {[dict exists $credit refused]} {
-            dict with credit refused {}
-            check skip "the SLs of [text::count $count path] that the SA does not give, such as [label::port $port] to LID $lid;\
-                partitions may intend that"
+            check skip "the SLs of [Paths [dict get $credit refused]], which the SA does not give; partitions may intend that"
         }
     }}
+
+    proc Paths {gap} {
+        dict with gap {}
+        return "[text::count $count path], such as [label::port $port] to LID $lid"
+    }
+
+    # A .slvl has no place for an adapter's table, and an adapter with one VL need not have one.
+    proc Adapters {fab} {
+        set lacking [llength [$fab fetch sl2vl [$fab ports -linked -type adapter]]]
+        if {$lacking} {
+            check report "The SL-to-VL tables of [text::count $lacking "adapter port"] are not known, and are taken to drop nothing."
+        }
+    }
 
     # Lanes only split the buffers of a port, so routes without a loop on one VL have none on any.
     # Returns the verifier's result, with the "basis" of its verdict.
@@ -57,7 +72,7 @@ namespace eval ::ibscope::checks::routing-loops {
             check report "The routes cannot deadlock even on one VL, so this verdict holds for any SLs and VLs."
             return [dict replace $credit basis any-lanes]
         }
-        if {[$fab session] ne "" && [llength [set loop [routing::confirm $fab [dict get $credit loop]]]]} {
+        if {[llength [set loop [routing::confirm $fab [dict get $credit loop]]]]} {
             return [dict replace $credit loop $loop basis known-lanes]
         }
         if {![routing::readLanes $fab decisive]} {
@@ -80,10 +95,13 @@ namespace eval ::ibscope::checks::routing-loops {
 
     proc Assumptions {credit} {
         dict with credit {}
-        set gaps [lmap {key wording} {sl_gap "some path SLs" map_gap "some SL-to-VL tables"} {
-            if {![dict exists $credit $key]} continue
-            string cat "$wording of [label::port [dict get $credit $key port]] or others are not known"
-        }]
+        set gaps {}
+        if {[info exists sl_gap]} {
+            lappend gaps "the SL is not known for [Paths $sl_gap] (taken as 0)"
+        }
+        if {[info exists map_gap]} {
+            lappend gaps "some SL-to-VL tables are not known, such as one of [label::port [dict get $map_gap port]] (taken as VL = SL)"
+        }
         concat $gaps [lmap {lacking all noun wording} [list \
             $ends_without_sls $ends ports "the path SLs%s are not known (taken as 0)" \
             $switches_without_maps $switches switches "the SL-to-VL tables%s are not known (taken as VL = SL)" \
@@ -93,7 +111,8 @@ namespace eval ::ibscope::checks::routing-loops {
         }]
     }
 
-    # Live, a gap is an answer that did not come. In a file it is damage.
+    # A gap is no fault of the fabric: an answer did not come, or was not asked for. Only in files
+    # that the user gave as the whole lanes is it an error.
     proc Gaps {credit} {
         foreach {key number wording} {
             sl_gap  lid "The SL from %s to LID %d is not known"

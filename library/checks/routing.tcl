@@ -1,6 +1,6 @@
 # Whether every end reaches every other, and whether the multicast trees are sound.
 
-::ibscope::Use check label routing text
+::ibscope::Use check inventory label routing text
 
 namespace eval ::ibscope::checks::routing {
     namespace path ::ibscope
@@ -50,6 +50,9 @@ namespace eval ::ibscope::checks::routing {
         if {[routing::omitsAggregation $fab]} {
             Aggregation $fab [expr {$paths - $arrived}]
         }
+        if {[$fab session] eq "" && $paths == $arrived} {
+            FurtherLids $fab
+        }
     }}
 
     check define multicast-trees -scope fabric -needs routes -title "Fabric Qualities Report" -body {fab {
@@ -60,6 +63,10 @@ namespace eval ::ibscope::checks::routing {
         set groups [routing::keep multicast [routing::verify $fab multicast]]
         check report "Scanned [text::count [llength $groups] "multicast group"]."
         foreach group $groups {
+            # A switch whose table is not known looks as if it were in no tree.
+            if {$coverage eq "some"} {
+                dict set group faults [dict remove [dict get $group faults] unreachable one-way]
+            }
             Tree $group
         }
         if {$coverage eq "some"} {
@@ -129,6 +136,28 @@ namespace eval ::ibscope::checks::routing {
         check report "Busiest ports, with their paths: [join [lmap row $busiest {
             string cat "[label::port [dict get $row port]] ([dict get $row paths])"
         }] {, }]."
+    }
+
+    # A .lst records no LMC. All hosts have the same, so one host's switch shows whether it is too low.
+    proc FurtherLids {fab} {
+        set host [FirstHost $fab]
+        if {$host eq "" || [dict exists $host lmc]} return
+        set entry [$fab peer $host]
+        set lid [expr {[dict get $host lid] + (1 << [check option lmc 0])}]
+        if {[lindex [$fab lft $entry] $lid] eq [dict get $entry port]} {
+            check skip "the hosts' further LIDs; the tables also deliver LID $lid to [label::port $host], and the files record no LMC:\
+                give it with ibscope routes --lmc, or ibdmchk -l"
+        }
+    }
+
+    proc FirstHost {fab} {
+        foreach end [concat {*}[dict values [$fab index lmc]]] {
+            set port [$fab port $end]
+            if {[dict get $port role] eq "host" && [dict exists $port lid] &&
+                    [inventory::known [$fab peer $port] type ""] eq "switch"} {
+                return $port
+            }
+        }
     }
 
     proc Aggregation {fab failedAmongHosts} {

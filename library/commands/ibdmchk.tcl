@@ -70,6 +70,7 @@ namespace eval ::ibscope::commands::ibdmchk {
 
     proc CheckOptions {fab options} {
         set chosen [dict merge [dict filter $options key lmc switches multicast updown verbose] {routes 1 aggregation 1}]
+        dict set chosen whole-lanes [expr {[dict exists $options psl] || [dict exists $options slvl]}]
         if {[dict get $options updown] && [dict exists $options roots]} {
             dict set chosen roots [routing::roots $fab [dict get $options roots]]
         }
