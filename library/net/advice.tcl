@@ -31,7 +31,14 @@ namespace eval ::ibscope::net::advice {
             no-lid duplicate-lid link-inactive sm-lid-differs subnet-prefix-differs mtu-mismatch vl-mismatch
             partition-blocked partition-limited
         }
-        "check the subnet manager's partition settings" {partition-one-way no-default-partition ipoib-pkey}
+        "check the subnet manager's partition settings" {
+            partition-one-way no-default-partition ipoib-pkey no-shared-partition no-ipoib-group
+        }
+        "check the subnet manager's QoS settings" {sl-unusable no-usable-sl}
+        "check that the destination's LID is in use, then have the subnet manager route anew" {no-route dead-end loop wrong-arrival}
+        "bring the link up again, or have the subnet manager route around it" port-down
+        "check how the path is named" {no-such-port through-adapter same-port}
+        "run the command nearer to the path" too-far
         "mend the slow link, or lower the group's rate in the partition settings" ipoib-rate
         "give each host a name of its own, or use a node-name map" repeated-description
         "make room in the output directory, or name another with -o" file-unwritten
@@ -52,6 +59,6 @@ namespace eval ::ibscope::net::advice {
                 }
             }
         }
-        return "see what the check [dict get $finding check] says of [dict get $finding code] above"
+        return "see what the check [dict get $finding check] says of [dict get $finding code]"
     }
 }
