@@ -235,7 +235,7 @@ namespace eval ::ibscope::watch {
         lassign [$state(fabric) rates $state(ports) LinkDownedCounter PortXmitPkts] downed sent
         set state(worn) [lsearch -all -exact $downed saturated]
         set unread [lsearch -all -exact $downed no-answer]
-        set fallen [lsearch -all -regexp $downed {^[0-9].}]
+        set fallen [lsearch -all -glob $downed {[0-9]?*}]
         set hints [concat $fallen [lsearch -all -exact $sent cleared] [expr {$unread eq $state(unread) ? {} : $unread}]]
         set state(unread) $unread
         if {[llength $hints] == 0} return
