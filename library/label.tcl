@@ -3,11 +3,21 @@
 namespace eval ::ibscope::label {
     variable planned {}
 
-    # Returns "leaf00/3", which is also an address; for a switch's port 0, just the name.
-    # A front-panel label follows in brackets.
+    # Returns the name of a node, or of a port's node. Unmanaged switches share their factory name,
+    # so that is followed by the GUID.
+    proc node {node} {
+        set name [dict get $node name]
+        if {[isFactory $name] && [dict exists $node node_guid] && ![regexp {0x[[:xdigit:]]{8}} $name]} {
+            append name " " [dict get $node node_guid]
+        }
+        return $name
+    }
+
+    # Returns "leaf00/3", which for a name of its own is also an address; for a switch's port 0,
+    # just the name. A front-panel label follows in brackets.
     proc port {port} {
         set number [expr {[dict exists $port port] ? [dict get $port port] : 0}]
-        string cat [dict get $port name] [expr {$number ? "/$number" : ""}] \
+        string cat [node $port] [expr {$number ? "/$number" : ""}] \
             [expr {[dict exists $port label] ? " \[[dict get $port label]\]" : ""}]
     }
 

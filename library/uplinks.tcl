@@ -5,15 +5,17 @@
 namespace eval ::ibscope::uplinks {
     namespace path ::ibscope
 
-    # Takes what "tiers" returns, and returns two lists. A gap is a "child" that lacks "count" cables
+    # Takes what "tiers" returns, and returns three lists. A gap is a "child" that lacks "count" cables
     # to a "parent", at "ports" if its peers agree on them. A lesser group has "members" of a "tier"
-    # with "count" uplinks where "usual" is more, in a way that may be meant.
+    # with "count" uplinks where "usual" is more, in a way that may be meant. A vacancy is room for one more
+    # parent on all "members" of a group: the "ports" that would lead to it, "isInside" if amid their uplinks.
     proc compare {survey} {
         set gaps {}
         set lesser {}
+        set vacancies {}
         set switches [dict get $survey switches]
         if {[IsRegular $switches]} {
-            return [list $gaps $lesser]
+            return [list $gaps $lesser $vacancies]
         }
         for {set tier 0} {$tier < [llength [dict get $survey names]] - 1} {incr tier} {
             set members [dict filter $switches script {- switch} {
@@ -24,11 +26,12 @@ namespace eval ::ibscope::uplinks {
             foreach peers [PeerGroups $parents] {
                 set found [Gaps $peers $members $parents]
                 lappend gaps {*}$found
+                lappend vacancies {*}[Vacancies $peers $members $parents]
                 lappend short {*}[lmap gap $found {dict get $gap child}]
             }
             lappend lesser {*}[Lesser $tier $members $short]
         }
-        list $gaps $lesser
+        list $gaps $lesser $vacancies
     }
 
     # A torus with few hosts can pass for a tree. Where all switches have as many cables, none lacks one.
@@ -91,6 +94,29 @@ namespace eval ::ibscope::uplinks {
             }
         }
         return $gaps
+    }
+
+    # A parent that is wholly gone leaves no peer with more than another, only the same ports empty on all.
+    # Beside the uplinks those may be spare, unless filling them would even out the oversubscription.
+    proc Vacancies {peers members parents} {
+        set each [lsort -unique [dict values [UsualCables $peers $parents]]]
+        set used [lsort -unique -integer [concat {*}[lmap id $peers {Numbers [dict get $members $id up]}]]]
+        set count [llength $used]
+        if {[llength $peers] < 2 || [llength $each] != 1 || $count < 2 * $each} return
+        lassign [list [lindex $used 0] [lindex $used end]] first last
+        set inside [lmap number [Span $first [expr {$last - $first + 1}]] {expr {$number in $used ? [continue] : $number}}]
+        if {[llength $inside] == $each} {
+            return [list [dict create members $peers ports $inside isInside 1]]
+        }
+        set load [tcl::mathfunc::max {*}[lmap id $peers {Load [dict get $members $id]}]]
+        if {[llength $inside] || $load % $count == 0 || $load % ($count + $each)} return
+        lmap start [list [expr {$first - $each}] [expr {$last + 1}]] {
+            dict create members $peers ports [Span $start $each] isInside 0
+        }
+    }
+
+    proc Span {first count} {
+        lmap - [lrepeat $count {}] {expr {[incr first] - 1}}
     }
 
     # Returns how many cables most of the peers have to each parent. Of two peers, the fuller is right.

@@ -1,6 +1,6 @@
 # What discovery could not learn.
 
-::ibscope::Use check inventory label places text
+::ibscope::Use check inventory label links places text
 
 namespace eval ::ibscope::checks::discovery {
     namespace path ::ibscope
@@ -17,10 +17,49 @@ namespace eval ::ibscope::checks::discovery {
     }
 
     proc Silent {fab failures} {
+        foreach port [DeadCables $fab $failures] {
+            set told([links::key $port]) {}
+        }
         foreach failure $failures {
             set port [dict get $failure port]
+            if {[info exists told([links::key $port])]} continue
             finding error silent-node "The node behind [label::port $port][places::route $port] [Cause $failure]" -ports [list $port]
         }
+    }
+
+    # A dead cable between switches is silent from both ends. In a tree, a switch's peers show where its
+    # silent uplink leads, and that parent has as many silent ports. Returns the ports that it has reported.
+    proc DeadCables {fab failures} {
+        set silent {}
+        foreach failure $failures {
+            if {[dict get $failure reason] eq "no-answer" && [dict get $failure port type] eq "switch"} {
+                dict lappend silent [dict get $failure port node_id] [dict get $failure port]
+            }
+        }
+        if {[dict size $silent] < 2} return
+        concat {*}[lmap {parent lower} [SilentUplinks $fab $silent] {
+            set upper [inventory::known $silent $parent {}]
+            if {[llength $upper] != [llength $lower]} continue
+            set cables [expr {[llength $lower] > 1 ? "[llength $lower] cables" : "a cable"}]
+            finding error link-dead "Nothing answers across $cables between switches that\
+                do answer (noInfo): by the tree's shape, from [places::some $lower] to [places::some $upper]" \
+                -ports [concat $lower $upper] -advice "reseat or replace the cable"
+            concat $lower $upper
+        }]
+    }
+
+    # Returns the silent ports that should lead upwards, by their parent's node_id.
+    proc SilentUplinks {fab silent} {
+        Use tiers uplinks
+        set found {}
+        foreach gap [lindex [uplinks::compare [tiers $fab]] 0] {
+            foreach port [inventory::known $silent [dict get $gap child] {}] {
+                if {[dict get $port port] in [dict get $gap ports]} {
+                    dict lappend found [dict get $gap parent] $port
+                }
+            }
+        }
+        return $found
     }
 
     proc Unread {fab failures} {

@@ -26,12 +26,17 @@ namespace eval ::ibscope::checks::ipoib {
         if {$joinable} return
         RequireView $fab $shared
         if {[llength $all] == 0} {
-            finding note no-ipoib "The fabric has no IPoIB broadcast group"
+            noteAbsence
         } else {
             finding error no-ipoib-group "There is no IPoIB subnet that both [label::port [lindex $ends 0]] and\
                 [label::port [lindex $ends 1]] can join" -ports $ends
         }
     }}
+
+    # Notes that no broadcast group was seen, which need not mean that there is none.
+    proc noteAbsence {} {
+        finding note no-ipoib "The SA shows no IPoIB broadcast group; under --sm_key it shows only those that a port has joined"
+    }
 
     # Warns if a group's record carries another key than its MGID.
     proc compareKey {group} {

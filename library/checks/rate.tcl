@@ -122,7 +122,7 @@ namespace eval ::ibscope::checks::rate {
             }
         }
         if {$isWhole} {
-            check report "Links were compared with others of their kind, where there are enough of those."
+            check report "Links were only compared with others of their kind, where there are enough of those."
         }
     }
 

@@ -34,7 +34,7 @@ namespace eval ::ibscope::checks::shape {
         }
         set ratios [lsort -real -index 0 [lmap switch $members {
             if {[llength [dict get $switch up]] == 0} continue
-            list [Oversubscription $switch] [dict get $switch node name]
+            list [Oversubscription $switch] [label::node [dict get $switch node]]
         }]]
         if {[llength $ratios]} {
             set usual [lindex $ratios [expr {[llength $ratios] / 2}] 0]
@@ -58,7 +58,7 @@ namespace eval ::ibscope::checks::shape {
     proc Compare {fab survey} {
         variable common
         set switches [dict get $survey switches]
-        lassign [uplinks::compare $survey] gaps lesser
+        lassign [uplinks::compare $survey] gaps lesser vacancies
         set gaps [Unexplained $fab $gaps]
         set byParent {}
         foreach gap $gaps {
@@ -80,7 +80,8 @@ namespace eval ::ibscope::checks::shape {
         foreach group $lesser {
             Lesser $fab $survey $group
         }
-        if {[llength $gaps] + [llength $lesser] == 0 && [llength [dict get $survey names]] > 1} {
+        set vacant [Vacant $fab $switches $vacancies [concat {*}[lmap group $lesser {dict get $group members}]]]
+        if {[llength $gaps] + [llength $lesser] + $vacant == 0 && [llength [dict get $survey names]] > 1} {
             check report "No switch lacks an uplink that its peers have."
         }
     }
@@ -105,9 +106,9 @@ namespace eval ::ibscope::checks::shape {
         set switch [dict get $switches $child]
         set parents [lmap gap $gaps {
             string cat [expr {[llength [dict get $gap ports]] ? "from port [text::ranges [dict get $gap ports]] " : ""}] \
-                "to [dict get $switches [dict get $gap parent] node name]"
+                "to [label::node [dict get $switches [dict get $gap parent] node]]"
         }]
-        set claim "[dict get $switch node name] lacks [text::count [Total $gaps] uplink] that its peers have,\
+        set claim "[label::node [dict get $switch node]] lacks [text::count [Total $gaps] uplink] that its peers have,\
             [text::series $parents 4]"
         finding warning missing-uplink "$claim; it has [llength [dict get $switch up]] left" \
             -ports [Ports $fab $switches $gaps] -summary $claim
@@ -116,7 +117,7 @@ namespace eval ::ibscope::checks::shape {
     proc MissingBelow {fab switches parent gaps} {
         set node [dict get $switches $parent node]
         set ports [Ports $fab $switches $gaps]
-        set claim "[dict get $node name] lacks [text::count [Total $gaps] uplink] from [llength $gaps] switches whose peers have them"
+        set claim "[label::node $node] lacks [text::count [Total $gaps] uplink] from [llength $gaps] switches whose peers have them"
         finding warning missing-uplink "$claim: [text::series [lmap port $ports {label::port $port}] 4]" \
             -ports [list [$fab port $node 0] {*}$ports] -summary $claim
     }
@@ -125,8 +126,40 @@ namespace eval ::ibscope::checks::shape {
         set nodes [lmap id [dict get $group members] {dict get $survey switches $id node}]
         set tier [lindex [dict get $survey names] [dict get $group tier]]
         finding note fewer-uplinks "Most $tier switches have [text::count [dict get $group usual] uplink], but\
-            [text::series [lmap node $nodes {dict get $node name}] 3] [expr {[llength $nodes] > 1 ? "have" : "has"}]\
+            [text::series [lmap node $nodes {label::node $node}] 3] [expr {[llength $nodes] > 1 ? "have" : "has"}]\
             [dict get $group count]: by design, or a switch above is gone" -ports [lmap node $nodes {$fab port $node 0}]
+    }
+
+    # Raises a finding for each group that seems to have lost a parent, and returns their number.
+    proc Vacant {fab switches vacancies told} {
+        set count 0
+        foreach vacancy $vacancies {
+            dict with vacancy {}
+            set empty [EmptyPorts $fab [lmap id $members {dict get $switches $id node}] $ports]
+            if {[llength $empty] == 0 || (!$isInside && [lindex $members 0] in $told)} continue
+            set claim "Port [text::ranges $ports] is empty on all of\
+                [text::series [lmap id $members {label::node [dict get $switches $id node]}] 3]"
+            if {$isInside} {
+                finding warning missing-parent "$claim, amid their uplinks: a switch above them seems to be gone" -ports $empty
+            } else {
+                finding note missing-parent "$claim, beside their uplinks: it is spare, or a switch above them is gone" -ports $empty
+            }
+            lappend told {*}$members
+            incr count
+        }
+        return $count
+    }
+
+    # Returns those ports of all the nodes, or none if any is absent, cabled, or leads to a silent node.
+    proc EmptyPorts {fab nodes numbers} {
+        set ports {}
+        foreach node $nodes {
+            foreach number $numbers {
+                if {$number < 1 || [catch {$fab port $node $number} port] || [catch {$fab peer $port} peer] || $peer ne ""} return
+                lappend ports $port
+            }
+        }
+        return $ports
     }
 
     proc Total {gaps} {

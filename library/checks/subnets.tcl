@@ -18,7 +18,7 @@ namespace eval ::ibscope::checks::subnets {
         if {[llength $groups]} {
             Joined $records $groups
         } else {
-            finding note no-ipoib "The SA shows no IPoIB broadcast group; under --sm_key it shows only those that a port has joined"
+            checks::ipoib::noteAbsence
         }
         set hosts [dict map {base kinds} $members {Hosts $kinds}]
         TooFast $groups $hosts
@@ -51,18 +51,18 @@ namespace eval ::ibscope::checks::subnets {
     }
 
     proc Joined {records groups} {
-        set counts {}
+        set members {}
         foreach record $records {
             if {[dict get $record PortGID] ne "::"} {
-                dict incr counts [dict get $record MGID]
+                dict set members [dict get $record MGID] [dict get $record PortGID] {}
             }
         }
-        if {[dict size $counts] == 0} {
+        if {[dict size $members] == 0} {
             check report "The SA named no port as joined; it does so only with --sm_key."
             return
         }
         foreach group $groups {
-            check report "[text::count [inventory::known $counts [dict get $group MGID] 0] {port has} {ports have}]\
+            check report "[text::count [dict size [inventory::known $members [dict get $group MGID] {}]] {port has} {ports have}]\
                 joined [groups::subnet $group]."
         }
     }

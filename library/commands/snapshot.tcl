@@ -1,6 +1,6 @@
 # ibscope snapshot: saves a fabric in one file, for any command's --from.
 
-::ibscope::Use cli connect files formats/snapshot formats/snapshot-capture label packages report/json text
+::ibscope::Use cli connect files formats/snapshot formats/snapshot-capture inventory label packages report/json text
 
 namespace eval ::ibscope::commands::snapshot {
     namespace path {::ibscope ::ibscope::formats::snapshot}
@@ -42,10 +42,8 @@ namespace eval ::ibscope::commands::snapshot {
 
     # A capture may take minutes, so what would stop the writing is found first.
     proc RequireTarget {path options} {
-        foreach input [Inputs $options] {
-            if {[Identity $path] ne "" && [Identity $input] eq [Identity $path]} {
-                options::refuse "$path is also an input, and would be overwritten: name another file"
-            }
+        if {[files::isAmong $path [concat [dict values [dict filter $options key name-map]] [inventory::known $options from {}]]]} {
+            options::refuse "$path is also an input, and would be overwritten: name another file"
         }
         if {[file exists $path] && [file type $path] ne "directory" && ![file isfile $path]} {
             throw [list IBSCOPE FILE WRITE $path] "cannot write $path: it is not a regular file"
@@ -57,25 +55,6 @@ namespace eval ::ibscope::commands::snapshot {
                 throw WRITABLE ""
             }
         } trap WRITABLE {} {}
-    }
-
-    # A snapshot in a directory of dumps is read with them, so it counts too.
-    proc Inputs {options} {
-        set inputs [dict values [dict filter $options key name-map]]
-        foreach source [dict get [dict merge {from {}} $options] from] {
-            if {$source eq "-"} {
-                lappend inputs /dev/stdin
-            } else {
-                lappend inputs $source {*}[glob -nocomplain -types f -directory [file join . $source] *]
-            }
-        }
-        return $inputs
-    }
-
-    proc Identity {path} {
-        if {![catch {file stat [file join . $path] status}]} {
-            list $status(dev) $status(ino)
-        }
     }
 
     # A conversion keeps what the first snapshot said of its parts.

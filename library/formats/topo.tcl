@@ -5,6 +5,8 @@
 namespace eval ::ibscope::formats::topo {
     namespace path {::ibscope::formats ::ibscope::plan ::ibscope}
 
+    variable fast {FDR EDR HDR NDR XDR}
+
     # Returns whether any of a file's lines is a cable.
     proc isTopo {lines} {
         expr {[lsearch -regexp $lines {^\s*\S+\s+-\S*>\s+\S+\s+\S+\s+[^\s,;|]+\s*(\s#.*)?$}] >= 0}
@@ -43,9 +45,14 @@ namespace eval ::ibscope::formats::topo {
         set lines [list "# A cabling plan, for ibdiagnet -t." {*}[inventory::caveats $fab #]]
         foreach {id name} [lsort -stride 2 -index 1 -dictionary $names] {
             lappend lines "" "[dict get $types $id] $name"
+            set stated none
             foreach {number far} [lsort -stride 2 -integer [dict get $graph cables $id]] {
                 lassign $far peer port
-                lappend lines "   P$number [ibnl::arrow [dict get $graph rates $far]] [dict get $types $peer] [dict get $names $peer] P$port"
+                lassign [Portable [dict get $graph rates $far]] rate speed
+                if {$speed ne $stated} {
+                    lappend lines "   # speed: [set stated $speed]"
+                }
+                lappend lines "   P$number [ibnl::arrow $rate] [dict get $types $peer] [dict get $names $peer] P$port"
             }
         }
         return $lines
@@ -70,27 +77,40 @@ namespace eval ::ibscope::formats::topo {
         list ${device}_$kind$count $kind $count $device
     }
 
+    # ibutils drops a cable whose arrow is faster than QDR, so such a speed goes in a comment.
+    # Returns the rate for the arrow, and the speed for the comment.
+    proc Portable {rate} {
+        variable fast
+        set speed [inventory::known $rate speed ""]
+        expr {$speed in $fast ? [list [dict remove $rate speed] $speed] : [list $rate none]}
+    }
+
     proc Spelled {name} {
         regsub {^(?![A-Za-z])} [string trim [regsub -all {[^-A-Za-z0-9.]+} $name _] _] N
     }
 
     # Returns the systems by name, and the cables. A system's own section outranks a mention of it.
     proc Statements {graphVar path lines} {
+        variable fast
         upvar 1 $graphVar graph
-        lassign {} sections mentions cables section
+        lassign {} sections mentions cables section stated
         set number 0
         foreach line $lines {
             set place [list $path [incr number]]
             set words [ibnl::words $line]
+            if {[regexp {^\s*# SPEED: (\w+)\s*$} [string toupper $line] -> speed]} {
+                set stated [expr {$speed in $fast ? [list speed $speed] : {}}]
+            }
             if {[llength $words] == 0} continue
             if {[llength $words] == 5 && [llength $section] && [ibnl::isArrow [lindex $words 1] rate]} {
                 lassign $words port - type name
-                lappend cables [list $place $rate [list {*}$section $port] [lrange $words 2 end]]
+                lappend cables [list $place [dict merge $stated $rate] [list {*}$section $port] [lrange $words 2 end]]
                 if {![dict exists $mentions $name]} {
                     dict set mentions $name [dict create type $type modifiers {} place $place]
                 }
             } elseif {[regexp {^[^\s/>]+ [^\s/>]+(?: CFG:(.*))?$} [join $words] -> settings]} {
                 set section [lrange $words 0 1]
+                set stated {}
                 lassign $section type name
                 if {$settings ne "" || ![dict exists $sections $name]} {
                     dict set sections $name [dict create type $type modifiers [ibnl::modifiers $place [list $settings]] place $place]

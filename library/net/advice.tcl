@@ -14,6 +14,7 @@ namespace eval ::ibscope::net::advice {
         "check the width and speed that both ports enable, then reseat or replace the cable"
             {slow-link slower-than-planned unexpected-width unexpected-speed}
         "plug in the missing cable, or reseat or replace it" missing-uplink
+        "check the power of the switch that these ports lead to, if there is one" missing-parent
         "save the files again, whole and from one moment" input-*
         "mend the thresholds file" unknown-threshold
         "mend the plug-in, or remove it" plugin-skipped

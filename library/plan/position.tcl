@@ -26,19 +26,20 @@ namespace eval ::ibscope::plan::position {
         if {[dict size $pairs] == $fewer} {
             return $pairs
         }
-        set alike [Alike $plan $real]
+        set alike [Alike $plan $real 1]
         foreach group $alike {
             lassign $group isLone planned found
             if {!$isLone && [llength $planned] == 1 && [llength $found] == 1} {
                 lappend hints [concat $planned $found]
             }
         }
+        lappend alike {*}[Alike $plan $real 0]
         set most -1
         set allowed [expr {max(2, min($attempts, $cableBudget / ([dict get $plan count] + 1)))}]
         for {set attempt 0} {$attempt < $allowed} {incr attempt} {
             set result [Reseed $plan $real [Grow $plan $real $pairs $hints $attempt] $alike $attempt]
             lassign [Tally $plan $real $result] right wrong
-            if {$right > $most} {
+            if {$right > $most || ($right == $most && [dict size $result] > [dict size $best])} {
                 lassign [list $right $result] most best
             }
             # Two swapped cables have four ends, and no other order would explain them with fewer.
@@ -47,21 +48,22 @@ namespace eval ::ibscope::plan::position {
         return $best
     }
 
-    # Returns the groups of nodes that have the same port numbers at both ends of all their cables: whether
-    # that is a lone cable, which says little, then the planned and the real ids. The most telling come first.
-    proc Alike {plan real} {
-        set found [Shapes $real]
-        set groups [lmap {shape planned} [Shapes $plan] {
+    # Returns the groups of nodes that have the same port numbers at their own end of all their cables, and
+    # with FAR 1 at the other too: whether that is a lone cable, which says little, then the planned and the
+    # real ids. The most telling come first.
+    proc Alike {plan real far} {
+        set found [Shapes $real $far]
+        set groups [lmap {shape planned} [Shapes $plan $far] {
             if {![dict exists $found $shape]} continue
             list [expr {[llength $shape] < 2}] $planned [dict get $found $shape] [llength $planned]
         }]
         lsort -integer -index 0 [lsort -integer -index 3 $groups]
     }
 
-    proc Shapes {graph} {
+    proc Shapes {graph hasFarEnds} {
         set shapes {}
         dict for {id cables} [dict get $graph cables] {
-            dict lappend shapes [lsort [lmap {number far} $cables {list $number [lindex $far 1]}]] $id
+            dict lappend shapes [lsort [lmap {number far} $cables {lrange [list $number [lindex $far 1]] 0 $hasFarEnds}]] $id
         }
         return $shapes
     }
@@ -73,14 +75,15 @@ namespace eval ::ibscope::plan::position {
         set taken [lreverse $pairs]
         foreach group $alike {
             lassign $group isLone planned found
-            if {$guesses == $attempts || ($isLone && [dict size $pairs] > 1)} break
-            set planned [lmap id $planned {expr {[dict exists $pairs $id] ? [continue] : $id}}]
-            set found [lmap id $found {expr {[dict exists $taken $id] ? [continue] : $id}}]
-            if {[llength $planned] && [llength $found]} {
+            while {$guesses < $attempts && !($isLone && [dict size $pairs] > 1)} {
+                set planned [lmap id $planned {expr {[dict exists $pairs $id] ? [continue] : $id}}]
+                set found [lmap id $found {expr {[dict exists $taken $id] ? [continue] : $id}}]
+                if {[llength $planned] == 0 || [llength $found] == 0} break
                 set guess [list [lindex $planned 0] [lindex $found [expr {$attempt % [llength $found]}]]]
                 set pairs [Grow $plan $real $pairs [list $guess] $attempt]
                 set taken [lreverse $pairs]
                 incr guesses
+                if {![dict exists $pairs [lindex $guess 0]]} break
             }
         }
         return $pairs

@@ -1,6 +1,6 @@
 # Many findings, or many ports, in few words.
 
-::ibscope::Use hostlist report/classic text
+::ibscope::Use hostlist label report/classic text
 
 namespace eval ::ibscope::report::fold {
     namespace path ::ibscope
@@ -23,7 +23,7 @@ namespace eval ::ibscope::report::fold {
         set numbers {}
         foreach port $ports {
             set port [dict merge [dict create name [dict get $port node_guid] type "" port 0] $port]
-            set name [dict get $port name]
+            set name [label::node $port]
             if {[dict get $port type] eq "adapter" && [dict get $port port] < 2 && [regexp {^[\w.-]+$} $name]} {
                 lappend hosts $name
             } else {
