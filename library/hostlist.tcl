@@ -48,7 +48,10 @@ namespace eval ::ibscope::hostlist {
     proc Product {pattern} {
         set names [list ""]
         foreach {- literal ranges} [regexp -all -inline {([^[]+)|\[([^]]*)\]} $pattern] {
-            set endings [expr {$literal eq "" ? [Numbers $ranges] : [list $literal]}]
+            set endings [list $literal]
+            if {$literal eq ""} {
+                set endings [Numbers $ranges]
+            }
             Limit [expr {[llength $names] * [llength $endings]}]
             set names [concat {*}[lmap name $names {lmap ending $endings {string cat $name $ending}}]]
         }
@@ -57,11 +60,11 @@ namespace eval ::ibscope::hostlist {
 
     proc Numbers {ranges} {
         set numbers {}
-        foreach range [expr {$ranges eq "" ? [list ""] : [split $ranges ,]}] {
+        foreach range [split "$ranges " ,] {
             set bounds [split [string trim $range] -]
             lassign [lmap bound [list [lindex $bounds 0] [lindex $bounds end]] {scan $bound %d}] first last
             if {![regexp {^\s*[0-9]{1,9}(-[0-9]{1,9})?\s*$} $range] || $first > $last} {
-                options::refuse "\"[string range $range 0 40]\" in the host list is no number or rising range, such as 001-016"
+                options::refuse "\"[string range [string trim $range] 0 40]\" in the host list is no number or rising range, such as 001-016"
             }
             Limit [expr {[llength $numbers] + $last - $first + 1}]
             for {set number $first} {$number <= $last} {incr number} {

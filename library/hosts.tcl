@@ -88,9 +88,12 @@ namespace eval ::ibscope::hosts {
     }
 
     # Returns names in words: a host list of about MOST characters at most, and any GUIDs.
-    proc phrase {names {most 100000000}} {
+    proc phrase {names most} {
         set parts [hostlist::parts [slurm $names]]
-        set fitting [lmap part $parts {expr {[incr length [string length $part]] > $most ? [break] : $part}}]
+        set fitting [lmap part $parts {
+            if {[incr length [string length $part]] > $most} break
+            set part
+        }]
         set phrases [lrange [list [join $fitting ,]] 0 [llength $fitting]-1]
         set guids [unnamed $names]
         if {[llength $guids] <= 2} {

@@ -23,7 +23,7 @@ namespace eval ::ibscope::commands::impact {
         frame::idle [dict get $survey idle]
         set lost [isolation::lost $fab $targets]
         set values [dict merge [Subjects $fab $targets] [Isolation $hosts $lost $targets] [Capacity $fab $targets $lost] \
-            [Routes $fab $targets $hosts [dict get $options lmc]] [list hosts [dict size $hosts]]]
+            [Routes $fab $targets $hosts [dict get $options lmc]] [list hosts [dict size $hosts] all $hosts]]
         dict set values verdict [report::impact::verdict $values]
     }
 

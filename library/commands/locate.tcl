@@ -27,8 +27,9 @@ namespace eval ::ibscope::commands::locate {
         try {
             set sheet [formats::pairs::read $path $lines [list $roster kind] [dict get $options column]]
             set tests [Routed $fab [results::judge $path $sheet $roster $options] [dict get $options both]]
-            set ranking [inference::rank [dict get $tests crossings] [dict get $tests slow]]
-            set suspects [lmap suspect [dict get $ranking suspects] {Suspect $suspect $tests}]
+            lassign [Switches $fab $tests] switches passages
+            set ranking [inference::rank [concat [dict get $tests crossings] $passages] [dict get $tests slow]]
+            set suspects [lmap suspect [dict get $ranking suspects] {Suspect $suspect $tests $switches}]
             set values [dict merge [dict filter $tests key rows ignored broken threshold] [Accuse $suspects $tests] \
                 [dict create file $path pairs [llength [dict get $tests slow]] noise [dict get $ranking noise]]]
             set listed [WithCounters $fab [lrange $suspects 0 [dict get $options top]-1]]
@@ -82,19 +83,42 @@ namespace eval ::ibscope::commands::locate {
         list $cables $places
     }
 
-    proc Suspect {suspect tests} {
+    # Returns the switches that may be at fault as a whole, and the pairs through each, in the form of crossings.
+    # Where only two of its cables were used, those stand for it.
+    proc Switches {fab tests} {
+        lassign {} ends switches passages
+        foreach link [dict get $tests cables] ways [dict get $tests crossings] {
+            foreach port [links::ends $link] {
+                dict lappend ends [dict get $port node_id] $port [concat {*}$ways]
+            }
+        }
+        foreach used [dict values $ends] {
+            if {[llength $used] > 4 && [dict get [lindex $used 0] type] eq "switch"} {
+                lappend switches [$fab port [lindex $used 0] 0]
+                lappend passages [list [lsort -unique -integer [concat {*}[lmap {- paths} $used {set paths}]]] {}]
+            }
+        }
+        list $switches $passages
+    }
+
+    proc Suspect {suspect tests candidates} {
         dict with suspect {}
         set slow [tcl::mathop::+ {*}[lmap path $paths {lindex [dict get $tests slow] $path}]]
-        set cables [lmap {cable way} $causes {
-            set link [lindex [dict get $tests cables] $cable]
-            expr {$way eq "1" ? [dict replace $link from [dict get $link to] to [dict get $link from]] : $link}
-        }]
+        lassign {} cables switches
+        foreach {index way} $causes {
+            if {$index >= [llength [dict get $tests cables]]} {
+                lappend switches [lindex $candidates $index-[llength [dict get $tests cables]]]
+            } else {
+                set link [lindex [dict get $tests cables] $index]
+                lappend cables [expr {$way eq "1" ? [dict replace $link from [dict get $link to] to [dict get $link from]] : $link}]
+            }
+        }
         dict create chance $chance slow $slow good [expr {[llength $paths] - $slow}] paths $paths \
-            one_way [expr {"both" ni [dict values $causes]}] cables $cables
+            one_way [expr {"both" ni [dict values $causes]}] cables $cables switches $switches
     }
 
     # Raises the findings. Returns the counts of "slow" pairs, of those "explained", and of "likely"
-    # suspects; and the cables of the "worst".
+    # suspects; and the "worst" of those.
     proc Accuse {suspects tests} {
         set likely [lmap suspect $suspects {
             # One slow pair proves nothing.
@@ -114,8 +138,7 @@ namespace eval ::ibscope::commands::locate {
             finding warning slow-unexplained "No likely cable explains [text::count [llength $stray] {slow pair}], such as\
                 [text::series $examples]. That may be noise or congestion, or too few pairs may cross the bad cable"
         }
-        dict create slow [llength $slow] explained [expr {[llength $slow] - [llength $stray]}] likely [llength $likely] \
-            worst [concat {*}[lmap suspect [lrange $likely 0 0] {dict get $suspect cables}]]
+        dict create slow [llength $slow] explained [expr {[llength $slow] - [llength $stray]}] likely [llength $likely] worst [lindex $likely 0]
     }
 
     # Adds from_counters and to_counters to the cables, for the ends that give them.

@@ -85,16 +85,23 @@ namespace eval ::ibscope::report::impact {
         set blocks [dict get $values routes blocks]
         set lines {}
         foreach block [lrange $blocks 0 $top-1] {
-            lassign [lmap side {sources destinations} {
-                set names [dict get $block $side names]
-                expr {[llength $names] == [dict get $values hosts] ? "every host" : [hosts::phrase $names 120]}
-            }] from to
+            lassign [lmap side {sources destinations} {Side [dict get $block $side names] [dict get $values all]}] from to
             lappend lines [frame::paragraph "  " "[dict get $block pairs] from $from to $to"]
         }
         if {[llength $blocks] > $top} {
             lappend lines "  ... and [text::count [expr {[llength $blocks] - $top}] {more row}]; --top or --json lists them."
         }
         frame::section "Host pairs routed through it" $lines
+    }
+
+    proc Side {names all} {
+        set others [dict keys [dict remove $all {*}$names]]
+        if {[llength $others] == 0} {
+            return "every host"
+        } elseif {2 * [llength $others] < [llength $names]} {
+            return "every host but [hosts::phrase $others 120]"
+        }
+        hosts::phrase $names 120
     }
 
     # A host list stays on one line, so that it can be pasted.
@@ -132,9 +139,8 @@ namespace eval ::ibscope::report::impact {
     }
 
     proc Switches {names} {
-        set parts [expr {[regexp {[][,\s]} [join $names ""]] ? {} : [hostlist::parts [hostlist::compress $names]]}]
-        if {[llength $parts] && [string length [join $parts ,]] <= 60} {
-            return [join $parts ,]
+        if {![regexp {[][,\s]} [join $names ""]] && [string length [hostlist::compress $names]] <= 60} {
+            return [hostlist::compress $names]
         }
         text::series [lsort -dictionary $names] 1
     }

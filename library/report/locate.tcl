@@ -8,16 +8,13 @@ namespace eval ::ibscope::report::locate {
     # Beyond this many likely suspects, the rest share one finding.
     variable mostFindings 10
 
-    # So many likely cables on one switch point at the switch.
-    variable cablesOfBadSwitch 4
-
     # Returns the schema of the JSON document.
     proc members {} {
         return {
             file string  rows number  ignored number  broken number  pairs number  slow number  explained number  noise number
             threshold {object {side string limit number unit string given boolean typical number least number most number column string}}
             suspects {array {object {
-                chance number  slow number  good number  one_way boolean
+                chance number  slow number  good number  one_way boolean  switches {array port}
                 cables {array {object {from port to port width string speed string from_counters {map number} to_counters {map number}}}}
             }}}
             unlisted number
@@ -32,15 +29,15 @@ namespace eval ::ibscope::report::locate {
         variable mostFindings
         foreach suspect [lrange $likely 0 $mostFindings-1] {
             dict with suspect {}
-            set names [lmap link $cables {Cable $link $one_way}]
-            finding error suspect-link "The cable [join $names { or }] explains $slow slow pairs" -ports [links::ports $cables] -magnitude $slow
+            finding error [expr {[llength $cables] ? "suspect-link" : "suspect-switch"}] \
+                "[expr {[llength $cables] ? "The cable" : "The"}] [join [Names $suspect] { or }] explains $slow slow pairs" \
+                -ports [concat [links::ports $cables] $switches] -magnitude $slow
         }
         set rest [lrange $likely $mostFindings end]
         if {[llength $rest]} {
             finding error more-suspects "Likely too: [text::count [llength $rest] {more suspect}]" \
-                -ports [links::ports [concat {*}[lmap suspect $rest {dict get $suspect cables}]]]
+                -ports [concat {*}[lmap suspect $rest {concat [links::ports [dict get $suspect cables]] [dict get $suspect switches]}]]
         }
-        Switches $likely
     }
 
     # Returns the lines above the findings.
@@ -69,27 +66,13 @@ namespace eval ::ibscope::report::locate {
             return "No cable stands out for the [text::count $slow {slow pair}][expr {[llength $next] ? ": test more" : ""}].$lost"
         }
         return "[text::count $likely {likely fault}] [expr {$likely > 1 ? "explain" : "explains"}] $explained of\
-            [text::count $slow {slow pair}]. Look first at [join [lmap link $worst {label::cable $link}] { or }].$lost"
+            [text::count $slow {slow pair}]. Look first at [join [Names $worst] { or }].$lost"
     }
 
-    proc Switches {likely} {
-        variable cablesOfBadSwitch
-        set ends {}
-        foreach suspect $likely {
-            foreach port [links::ports [lrange [dict get $suspect cables] 0 0]] {
-                dict lappend ends [dict get $port node_id] $port
-            }
-        }
-        foreach ports [dict values $ends] {
-            if {[llength $ports] >= $cablesOfBadSwitch} {
-                finding warning suspect-switch "[llength $ports] of the likely cables end at [dict get [lindex $ports 0] name]:\
-                    suspect the switch" -ports $ports
-            }
-        }
-    }
-
-    proc Cable {link isOneWay} {
-        join [lmap port [links::ends $link] {label::port $port}] [expr {$isOneWay ? " -> " : " <-> "}]
+    proc Names {suspect} {
+        set arrow [expr {[dict get $suspect one_way] ? " -> " : " <-> "}]
+        concat [lmap link [dict get $suspect cables] {join [lmap port [links::ends $link] {label::port $port}] $arrow}] \
+            [lmap port [dict get $suspect switches] {string cat "switch [label::port $port]"}]
     }
 
     proc Threshold {threshold} {
@@ -101,12 +84,12 @@ namespace eval ::ibscope::report::locate {
     }
 
     proc Suspects {suspects unlisted} {
-        set rows {{Chance Slow Good "" Cable Rate}}
+        set rows {{Chance Slow Good "" Suspect Rate}}
         foreach suspect $suspects {
             dict with suspect {}
             set figures [list [expr {$chance > 0.99 ? ">99%" : [format %.0f%% [expr {max(1, 100 * $chance)}]]}] $slow $good ""]
-            foreach link $cables {
-                lappend rows [list {*}$figures [Cable $link $one_way] [label::rate $link]]
+            foreach name [Names $suspect] rate [lmap link $cables {label::rate $link}] {
+                lappend rows [list {*}$figures $name $rate]
                 set figures {"" "" "" or}
             }
         }
@@ -115,7 +98,7 @@ namespace eval ::ibscope::report::locate {
             lappend lines "  ... and $unlisted more; --top lists them."
         }
         if {[llength $rows] > [llength $suspects] + 1} {
-            lappend lines "  The same pairs cross cables joined by \"or\": the results cannot tell them apart."
+            lappend lines "  The same pairs cross those joined by \"or\": the results cannot tell them apart."
         }
         if {1 in [lmap suspect $suspects {dict get $suspect one_way}]} {
             lappend lines "  A cable with \"->\" is suspect in that direction only."

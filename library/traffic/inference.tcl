@@ -10,21 +10,22 @@ namespace eval ::ibscope::traffic::inference {
     variable model {missed 0.05 noise 0.01 one-way 0.1 floor 0.005}
 
     # CABLES has, for each cable, the indexes of the paths that cross it one way, and of those that cross it
-    # the other way. SLOW has a boolean for each path. Returns the "noise", and "suspects", likeliest first:
+    # the other way; a switch can pass for a cable that is crossed one way. SLOW has a boolean for each path.
+    # Returns the "noise", and "suspects", likeliest first:
     # each its "chance", its "paths", and its "causes", which are a cable's index and 0, 1 or "both".
     proc rank {cables slow} {
         variable model
         set search [Search new $model $cables $slow]
         try {
             set noise [$search settle]
-            dict create noise $noise suspects [Suspects $cables [$search chances]]
+            dict create noise $noise suspects [Suspects [$search chances]]
         } finally {
             $search destroy
         }
     }
 
-    # Each cable is listed once, under its likeliest hypothesis, with the cables that have just its paths.
-    proc Suspects {cables chances} {
+    # Each cable is listed once, under its likeliest hypothesis. There, those that are suspect one way stand apart.
+    proc Suspects {chances} {
         variable model
         lassign {} totals best rows
         foreach {chance paths cable way} [lsort -stride 4 -real -decreasing $chances] {
@@ -35,17 +36,13 @@ namespace eval ::ibscope::traffic::inference {
             dict set totals $cable [expr {[dict get $totals $cable] + $chance}]
         }
         dict for {cable choice} $best {
-            dict lappend rows [list [lindex $choice 0] [Union [lindex $cables $cable]]] $cable [lindex $choice 1]
+            dict lappend rows [list [lindex $choice 0] [expr {[lindex $choice 1] eq "both"}]] $cable [lindex $choice 1]
         }
         lsort -real -decreasing -index 1 [lmap {key causes} $rows {
             set chance [expr {min(1.0, [tcl::mathop::+ {*}[lmap {cable -} $causes {dict get $totals $cable}]])}]
             if {$chance < [dict get $model floor]} continue
             dict create chance $chance paths [lindex $key 0] causes $causes
         }]
-    }
-
-    proc Union {ways} {
-        lsort -unique -integer [concat {*}$ways]
     }
 
     oo::class create Search {
@@ -93,11 +90,11 @@ namespace eval ::ibscope::traffic::inference {
         }
 
         # Returns a flat list: for each cause its chance, its paths, its cable and its way. A chosen hypothesis shares
-        # its chance with the rivals that could stand in for it; any other has that of being bad as well.
+        # its chance with the rivals that could stand in for it; any other has that of explaining what is left.
         method chances {} {
             set chances {}
             for {set each 0} {$each < [llength $paths]} {incr each} {
-                lappend chances [expr {[dict exists $chosen $each] ? 0 : 1 / (1 + exp(min(700, -[my Gain $each])))}]
+                lappend chances [expr {[lindex $slowLeft $each] == 0 ? 0 : 1 / (1 + exp(min(700, -[my Gain $each])))}]
             }
             foreach each [dict keys $chosen] {
                 my Choose $each -1
@@ -124,7 +121,7 @@ namespace eval ::ibscope::traffic::inference {
             foreach ways $cables {
                 incr cable
                 set crossed [expr {([llength [lindex $ways 0]] > 0) + ([llength [lindex $ways 1]] > 0)}]
-                dict lappend hypotheses [::ibscope::traffic::inference::Union $ways] \
+                dict lappend hypotheses [lsort -unique -integer [concat {*}$ways]] \
                     [list $cable both [expr {1 - $crossed * $oneWay}]]
                 foreach way [expr {$crossed == 2 ? {0 1} : {}}] {
                     dict lappend hypotheses [lindex $ways $way] [list $cable $way $oneWay]

@@ -1,6 +1,8 @@
 # For the tests of impact, load and locate: a plain walk of the forwarding tables, and planted slow cables.
 # A port is {node_id number}, and a cable the sorted list of its two ports.
 
+::ibscope::Use cli
+
 namespace eval plain {
     # Returns a fabric's "peers" by port, its "tables" by switch, its hosts' "ports" with their dicts, and
     # the "labels" of all ports.
@@ -103,6 +105,9 @@ namespace eval plain {
         set values [ibscope::commands::locate::analyse $options results.csv [dict get $experiment lines] $fab]
         set places {}
         foreach suspect [dict get $values suspects] {
+            foreach port [dict get $suspect switches] {
+                dict set places [label $port] {}
+            }
             foreach link [dict get $suspect cables] {
                 dict set places [dict get $experiment across [cable $model [key [dict get $link from]]]] {}
             }
