@@ -31,10 +31,12 @@ static void follow_bare_cables(Run *run)
     const IbsGraph *graph = tree->graph;
     for (uint32_t i = graph->end_count; i-- > 0 && graph->ends[i].at == IBS_NONE;) {
         const IbsEnd *source = &graph->ends[i];
+        if (source == tree->destination)
+            continue; /* which a loopback plug makes its own peer */
         if (source->port->peer == tree->destination->port) {
             run->result->arrived++;
             run->result->by_links[1][1]++;
-        } else if (source != tree->destination) {
+        } else {
             ibs_blame(&run->result->faults, tree, IBS_WRONG_ARRIVAL, source->port, 0, source, 1);
         }
     }
