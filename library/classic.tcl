@@ -35,7 +35,7 @@ namespace eval ::ibscope::classic {
         dict merge [dict create \
             probes [list flags -c value N type {integer 0 1000000} default $probes help "Probe packets for each route."] \
             interval [list flags --interval value SECONDS type seconds default $interval \
-                help "Wait this long between the two readings of the counters."]] \
+                help "The least time between the two readings of the counters."]] \
             $table [connect::options from json html fail-on scripts session]
     }
 

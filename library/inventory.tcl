@@ -36,18 +36,6 @@ namespace eval ::ibscope::inventory {
         dict values [lsort -stride 2 -index 0 $keyed]
     }
 
-    # Returns a dict from node_id to the node's cables by port: lists of number, own port and far port.
-    proc cables {fab} {
-        set cables {}
-        foreach link [$fab links] {
-            set from [dict get $link from]
-            set to [dict get $link to]
-            dict lappend cables [dict get $from node_id] [list [dict get $from port] $from $to]
-            dict lappend cables [dict get $to node_id] [list [dict get $to port] $to $from]
-        }
-        dict map {id ends} $cables {lsort -unique -integer -index 0 $ends}
-    }
-
     # Returns the ports that have a GUID of their own: port 0 of switches, and those of other nodes.
     proc endPorts {fab} {
         set ports [lmap node [$fab nodes -type switch] {$fab port $node 0}]

@@ -27,13 +27,12 @@ namespace eval ::ibscope::links {
 
     # Returns the ports that are not those of any of the failures.
     proc without {ports failures} {
-        if {[llength $failures] == 0} {
-            return $ports
-        }
-        foreach failure $failures {
-            set failed([key [dict get $failure port]]) {}
-        }
-        lmap port $ports {expr {[info exists failed([key $port])] ? [continue] : $port}}
+        expr {[llength $failures] ? [Picked $ports $failures 0] : $ports}
+    }
+
+    # Returns the ports that are those of some of the failures.
+    proc among {ports failures} {
+        expr {[llength $failures] ? [Picked $ports $failures 1] : {}}
     }
 
     # Returns the links with each cable once, as it was first crossed.
@@ -49,11 +48,14 @@ namespace eval ::ibscope::links {
 
     # Returns whether a link is known to be up without being Active, so that only SMPs cross it.
     proc inactive {link} {
-        foreach port [ends $link] {
-            if {[dict exists $port state] && [dict get $port state] in {Init Armed}} {
-                return 1
-            }
+        expr {[dict exists $link from state] && [dict get $link from state] in {Init Armed}
+            || [dict exists $link to state] && [dict get $link to state] in {Init Armed}}
+    }
+
+    proc Picked {ports failures hasFailed} {
+        foreach failure $failures {
+            set failed([key [dict get $failure port]]) {}
         }
-        return 0
+        lmap port $ports {expr {[info exists failed([key $port])] == $hasFailed ? $port : [continue]}}
     }
 }

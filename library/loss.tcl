@@ -18,9 +18,14 @@ namespace eval ::ibscope::loss {
     # across one. A route that has lost anything gets many more; in a SUSPICIOUS survey all do.
     proc survey {fab links count {suspicious 0}} {
         set session [$fab session]
+        set losses [$session losses]
+        if {$count == 0 && !$suspicious && [llength $losses] == 0} {
+            return $links
+        }
         set routes [lmap link $links {Across $link}]
         set suspects [expr {$suspicious ? [FarEnds $routes] : [Losing $session [FarEnds $routes] $count]}]
-        set faults [Faults $session [lsort -unique [concat $suspects [Troubled $session $routes]]]]
+        set troubled [Troubled [concat $losses [$session losses]] $routes]
+        set faults [Faults $session [lsort -unique [concat $suspects $troubled]]]
         if {[dict size $faults] == 0} {
             return $links
         }
@@ -109,9 +114,9 @@ namespace eval ::ibscope::loss {
     }
 
     # Returns those routes that have lost some other request.
-    proc Troubled {session routes} {
+    proc Troubled {losses routes} {
         set lost {}
-        foreach address [$session losses] {
+        foreach address $losses {
             dict set lost [lindex [codec address $address] 1] {}
         }
         lmap route $routes {expr {[dict exists $lost $route] ? $route : [continue]}}

@@ -8,29 +8,36 @@ namespace eval ::ibscope::measure {
     # Discovery has already sent this many packets over each route.
     variable credited 3
 
-    # Returns the links as loss::survey marks them. The options are probes, interval and clear;
+    # Returns the links as loss::survey marks them. The options are probes, interval, clear and perhaps once;
     # LOST is how many SMPs were lost on the way to these links. A fabric from files is left as it is.
     proc links {fab links options lost} {
         if {[$fab session] eq ""} {
             return $links
         }
         set ports [readable $fab $links]
-        $fab fetch lid-owner $ports
+        set mute [Mute $fab $ports]
         if {[dict get $options clear]} {
             Clear $fab $ports
         }
-        set missed [Sweep $fab $ports]
+        set missed [$fab sweep [links::without $ports $mute]]
+        set readAt [clock microseconds]
         set links [Probe $fab $links [probes $options] $lost]
         if {[Faulty $links]} {
             set ports [readable $fab $links]
         }
         # Reads persist now. Without a lossy cable, asking again would only cost another timeout.
-        if {[Lossy $links]} {
-            set missed [Sweep $fab $missed]
+        set late [links::among $ports [expr {[Lossy $links] ? [concat $mute $missed] : $mute}]]
+        if {[llength $late]} {
+            lappend missed {*}[$fab sweep $late]
+            set readAt [clock microseconds]
         }
-        after [expr {round([dict get $options interval] * 1000)}]
+        if {[dict exists $options once]} {
+            return $links
+        }
+        # The time spent probing counts towards the interval.
+        after [expr {max(round([dict get $options interval] * 1000) - ([clock microseconds] - $readAt) / 1000, 0)}]
         # A cable may have failed while we waited.
-        if {[llength [Sweep $fab $ports]] > [llength $missed] && ![Faulty $links]} {
+        if {[llength [$fab sweep $ports]] > [llength $missed] && ![Faulty $links]} {
             set links [Probe $fab $links 10 0]
         }
         return $links
@@ -43,6 +50,12 @@ namespace eval ::ibscope::measure {
         # Reads now persist across the lossy cable, so what discovery missed may yet be found.
         if {![dict get $found complete] && [Lossy $links] && [dict get [$fab discover -again] links] > [llength $links]} {
             set links [links $fab [$fab links] $options 0]
+        }
+        # Each check would otherwise wait for these hosts again.
+        foreach link $links {
+            if {[dict exists $link loss] && [IsEndLost $link]} {
+                $fab abandon [dict get $link to]
+            }
         }
         return $links
     }
@@ -65,15 +78,20 @@ namespace eval ::ibscope::measure {
         set cutOff [expr {1 in $inactive ? [CutOff $links $inactive] : {}}]
         set ports {}
         foreach link $links isInactive $inactive {
-            if {$isInactive || [dict exists $cutOff [dict get $link from node_id]]} continue
-            set isEndLost [expr {[dict exists $link loss] && [dict get $link loss dead] && [dict get $link to type] ne "switch"}]
-            foreach port [lrange [links::ends $link] 0 end-$isEndLost] {
-                if {![dict exists $port lid] || [dict get $port lid] != 0} {
-                    lappend ports $port
-                }
+            if {$isInactive || [dict size $cutOff] && [dict exists $cutOff [dict get $link from node_id]]} continue
+            foreach end {from to} {
+                set port [dict get $link $end]
+                if {[dict exists $port lid] && [dict get $port lid] == 0} continue
+                if {$end eq "to" && [dict exists $link loss] && [IsEndLost $link]} continue
+                lappend ports $port
             }
         }
         return $ports
+    }
+
+    # A switch may have other cables, but an adapter's port has only this one.
+    proc IsEndLost {link} {
+        expr {[dict get $link loss dead] && [dict get $link to type] ne "switch"}
     }
 
     # Returns, as keys, the nodes that the links lead to from their start, but only across inactive ones.
@@ -102,9 +120,10 @@ namespace eval ::ibscope::measure {
         return $reached
     }
 
-    # Returns the ports that could not be read.
-    proc Sweep {fab ports} {
-        lmap failure [$fab sweep $ports] {dict get $failure port}
+    # Returns the failures of the ports that do not answer at their LID. They are read only after the
+    # probes, which may find them dead and so save the wait.
+    proc Mute {fab ports} {
+        lmap failure [$fab fetch lid-owner $ports] {expr {[dict get $failure reason] eq "no-answer" ? $failure : [continue]}}
     }
 
     proc Faulty {links} {

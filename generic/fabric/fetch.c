@@ -132,6 +132,8 @@ static uint32_t modifier_for(const IbsWant *want, const IbsAttribute *attribute)
 static IbsKnowledge find_target(const IbsFabric *fabric, const IbsWant *want, IbsTarget *target)
 {
     const IbsPort *port = want->port;
+    if (port->is_abandoned)
+        return IBS_NO_ANSWER;
     if (pieces[want->piece].way == ACROSS_CABLE)
         return ibs_needs_crossing(fabric, port) ? ibs_route_across(fabric, port, target)
                                                 : IBS_UNASKED;
@@ -244,6 +246,7 @@ static void forget(uint8_t *knowledge, size_t count)
 
 void ibs_port_forget_failures(IbsPort *port)
 {
+    port->is_abandoned = false;
     forget(port->knowledge, IBS_FIRST_TABLE);
     for (size_t i = 0; port->tables && i < IBS_TABLE_COUNT; i++)
         forget(port->tables[i].knowledge, port->tables[i].count);

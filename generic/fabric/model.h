@@ -85,6 +85,7 @@ struct IbsPort {
     uint8_t *sighting;        /* until it has become a link */
     char *label;              /* on the front panel; NULL if unknown */
     bool is_listed;           /* a file has given its link from this end */
+    bool is_abandoned;        /* known to be silent, so nothing more is asked of it */
     IbsPort *claimant;        /* a port that has seen this one, taken on trust so far */
     int64_t lost_us;          /* of a link that is only inherited: when discovery first missed it */
 };

@@ -95,12 +95,26 @@ uint32_t ibs_mft_length(const IbsNode *node)
     return top >= IBS_FIRST_MLID - 1 ? IBS_MIN(held, top + 1 - IBS_FIRST_MLID) : held;
 }
 
-bool ibs_mft_has(const IbsNode *node, uint32_t entry, uint32_t number)
+static uint64_t mft_mask(const IbsNode *node, uint32_t entry, uint32_t position)
 {
     const uint32_t first_block = entry / IBS_BLOCK_ENTRIES * ibs_mft_positions(node);
-    const uint8_t *block = ibs_block(node->ports, IBS_PIECE_MFT, first_block + number / 16);
-    return block &&
-           ibs_get_be(block + (size_t)(entry % IBS_BLOCK_ENTRIES) * 2, 2) >> number % 16 & 1;
+    const uint8_t *block = ibs_block(node->ports, IBS_PIECE_MFT, first_block + position);
+    return block ? ibs_get_be(block + (size_t)(entry % IBS_BLOCK_ENTRIES) * 2, 2) : 0;
+}
+
+bool ibs_mft_has(const IbsNode *node, uint32_t entry, uint32_t number)
+{
+    return mft_mask(node, entry, number / 16) >> number % 16 & 1;
+}
+
+bool ibs_mft_is_used(const IbsNode *node, uint32_t entry)
+{
+    const uint32_t positions = ibs_mft_positions(node);
+    for (uint32_t position = 0; position < positions; position++) {
+        if (mft_mask(node, entry, position))
+            return true;
+    }
+    return false;
 }
 
 IbsKnowledge ibs_wish_mft(IbsFabric *fabric, IbsPort *port)

@@ -29,6 +29,9 @@ uint32_t ibs_pkey_capacity(const IbsPort *port);
 uint32_t ibs_mft_length(const IbsNode *node);
 bool ibs_mft_has(const IbsNode *node, uint32_t entry, uint32_t number);
 
+/* False for the many entries that are empty, without a look at each port. */
+bool ibs_mft_is_used(const IbsNode *node, uint32_t entry);
+
 /* How many entries of VLArbitration block 0 to 3 are in use. */
 uint32_t ibs_vlarb_entries(const IbsPort *port, uint32_t block);
 

@@ -82,8 +82,10 @@ bool ibs_write_mcfdbs(IbsFabric *fabric, IbsPort *const *ports, size_t count, Ib
     for (size_t i = 0; i < count && !output->has_failed; i++) {
         const IbsNode *node = ports[i]->node;
         ibs_output_format(output, "\nSwitch 0x%016" PRIx64 "\nLID    : Out Port(s) \n", node->guid);
-        for (uint32_t entry = 0, length = ibs_mft_length(node); entry < length; entry++)
-            write_group(node, entry, output);
+        for (uint32_t entry = 0, length = ibs_mft_length(node); entry < length; entry++) {
+            if (ibs_mft_is_used(node, entry))
+                write_group(node, entry, output);
+        }
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #include "fabric/rate.h"
 #include "tcl/fabric_index.h"
 #include "tcl/fabric_sift.h"
+#include "tcl/fabric_tabulate.h"
 #include "tcl/fabric_values.h"
 
 enum { EXAMPLES = 10, RATE_COUNT = IBS_WIDTH_COUNT * IBS_SPEED_COUNT };
@@ -95,5 +96,6 @@ const IbsCommandMethod ibs_census_methods[] = {
     {"census", fabric_census, 0, 0, ""},
     {"headroom", ibs_fabric_headroom, 1, 1, "links"},
     {"index", ibs_fabric_index, 1, 1, "keys"},
+    {"tabulate", ibs_fabric_tabulate, 1, 2, "?-both? columns"},
     {0},
 };

@@ -115,12 +115,19 @@ static Tcl_Obj *fabric_retry(void *self, const IbsArgs *args, IbsError *error)
     return Tcl_NewObj();
 }
 
+static Tcl_Obj *fabric_abandon(void *self, const IbsArgs *args, IbsError *error)
+{
+    IbsPort *port = ibs_get_port(self, args->words[0], error);
+    if (!port)
+        return NULL;
+    port->is_abandoned = true;
+    return Tcl_NewObj();
+}
+
 static const IbsCommandMethod object_methods[] = {
-    {"destroy", fabric_destroy, 0, 0, ""},
-    {"names", fabric_names, 1, 1, "dict"},
-    {"retry", fabric_retry, 0, 0, ""},
-    {"session", fabric_session, 0, 0, ""},
-    {0},
+    {"abandon", fabric_abandon, 1, 1, "port"}, {"destroy", fabric_destroy, 0, 0, ""},
+    {"names", fabric_names, 1, 1, "dict"},     {"retry", fabric_retry, 0, 0, ""},
+    {"session", fabric_session, 0, 0, ""},     {0},
 };
 
 static int fabric_object(ClientData self, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])

@@ -133,6 +133,8 @@ static Tcl_Obj *fabric_lft(void *self, const IbsArgs *args, IbsError *error)
 static Tcl_Obj *multicast_ports_obj(const IbsNode *node, uint32_t entry)
 {
     Tcl_Obj *ports = NULL;
+    if (!ibs_mft_is_used(node, entry))
+        return NULL;
     for (uint32_t number = 0; number <= node->port_count; number++) {
         if (ibs_mft_has(node, entry, number)) {
             ports = ports ? ports : Tcl_NewListObj(0, NULL);

@@ -93,14 +93,9 @@ static double gbps_of(const IbsPort *port)
     return ibs_gbps((IbsWidth)port->facts[IBS_WIDTH], (IbsSpeed)port->facts[IBS_SPEED]);
 }
 
-static void put_gbps(IbsState *state, Tcl_Obj *dict, const IbsPort *port)
+static double data_gbps_of(const IbsPort *port)
 {
-    if (!has_rate(port))
-        return;
-    const double data =
-        ibs_data_gbps((IbsWidth)port->facts[IBS_WIDTH], (IbsSpeed)port->facts[IBS_SPEED]);
-    ibs_put(state, dict, "gbps", Tcl_NewDoubleObj(gbps_of(port)));
-    ibs_put(state, dict, "data_gbps", Tcl_NewDoubleObj(data));
+    return ibs_data_gbps((IbsWidth)port->facts[IBS_WIDTH], (IbsSpeed)port->facts[IBS_SPEED]);
 }
 
 static Tcl_Obj *new_port_obj(const IbsFabricObject *fabric, const IbsPort *port)
@@ -114,7 +109,10 @@ static Tcl_Obj *new_port_obj(const IbsFabricObject *fabric, const IbsPort *port)
         ibs_put(state, dict, "device_id", ibs_unsigned_obj(port->node->facts[IBS_DEVICE_ID]));
     for (IbsPortFact fact = 0; fact < IBS_PORT_FACT_COUNT; fact++)
         put_port_fact(state, dict, port, fact);
-    put_gbps(state, dict, port);
+    if (has_rate(port)) {
+        ibs_put(state, dict, "gbps", Tcl_NewDoubleObj(gbps_of(port)));
+        ibs_put(state, dict, "data_gbps", Tcl_NewDoubleObj(data_gbps_of(port)));
+    }
     return dict;
 }
 
@@ -155,21 +153,42 @@ const IbsPort *ibs_slower_end(const IbsPort *from)
     return !has_rate(from) || (has_rate(to) && gbps_of(to) < gbps_of(from)) ? to : from;
 }
 
+const char *const ibs_link_keys[] = {"width", "speed", "gbps", "data_gbps", "mtu", NULL};
+
+Tcl_Obj *ibs_link_value_obj(IbsState *state, const IbsPort *from, IbsLinkKey key)
+{
+    const IbsPort *to = from->peer;
+    if (key == IBS_LINK_MTU)
+        return ibs_port_has(from, IBS_MTU) && ibs_port_has(to, IBS_MTU)
+                   ? ibs_unsigned_obj(IBS_MIN(from->facts[IBS_MTU], to->facts[IBS_MTU]))
+                   : NULL;
+    const IbsPort *slower = ibs_slower_end(from);
+    if (key == IBS_LINK_WIDTH || key == IBS_LINK_SPEED)
+        return ibs_port_fact_obj(state, slower, key == IBS_LINK_WIDTH ? IBS_WIDTH : IBS_SPEED);
+    if (!has_rate(slower))
+        return NULL;
+    return Tcl_NewDoubleObj(key == IBS_LINK_GBPS ? gbps_of(slower) : data_gbps_of(slower));
+}
+
 Tcl_Obj *ibs_link_obj(const IbsFabricObject *fabric, const IbsPort *from)
 {
     IbsState *state = fabric->state;
-    const IbsPort *to = from->peer;
     Tcl_Obj *dict = Tcl_NewDictObj();
     ibs_put(state, dict, "from", ibs_port_obj(fabric, from));
-    ibs_put(state, dict, "to", ibs_port_obj(fabric, to));
-    const IbsPort *slower = ibs_slower_end(from);
-    put_port_fact(state, dict, slower, IBS_WIDTH);
-    put_port_fact(state, dict, slower, IBS_SPEED);
-    put_gbps(state, dict, slower);
-    if (ibs_port_has(from, IBS_MTU) && ibs_port_has(to, IBS_MTU))
-        ibs_put(state, dict, "mtu",
-                ibs_unsigned_obj(IBS_MIN(from->facts[IBS_MTU], to->facts[IBS_MTU])));
+    ibs_put(state, dict, "to", ibs_port_obj(fabric, from->peer));
+    for (IbsLinkKey key = 0; ibs_link_keys[key]; key++) {
+        Tcl_Obj *value = ibs_link_value_obj(state, from, key);
+        if (value)
+            ibs_put(state, dict, ibs_link_keys[key], value);
+    }
     return dict;
+}
+
+int ibs_compare_ports(const IbsPort *a, const IbsPort *b)
+{
+    if (a->node->guid != b->node->guid)
+        return a->node->guid < b->node->guid ? -1 : 1;
+    return a->node != b->node ? (int)a->node->id - (int)b->node->id : a->number - b->number;
 }
 
 Tcl_Obj *ibs_failure_obj(const IbsFabricObject *fabric, const IbsPort *port, const char *what,

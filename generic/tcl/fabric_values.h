@@ -13,6 +13,21 @@ Tcl_Obj *ibs_link_obj(const IbsFabricObject *fabric, const IbsPort *from);
 /* NULL if the fact is not known. */
 Tcl_Obj *ibs_port_fact_obj(IbsState *state, const IbsPort *port, IbsPortFact fact);
 
+typedef enum {
+    IBS_LINK_WIDTH,
+    IBS_LINK_SPEED,
+    IBS_LINK_GBPS,
+    IBS_LINK_DATA_GBPS,
+    IBS_LINK_MTU
+} IbsLinkKey;
+
+/* The keys of a link's dict besides its ends, closed by NULL; and a value, or NULL if unknown. */
+extern const char *const ibs_link_keys[];
+Tcl_Obj *ibs_link_value_obj(IbsState *state, const IbsPort *from, IbsLinkKey key);
+
+/* The order of files: by node GUID, then node, then port number. */
+int ibs_compare_ports(const IbsPort *a, const IbsPort *b);
+
 /* Ends may disagree, in files above all. A link is as good as the worse one. */
 const IbsPort *ibs_slower_end(const IbsPort *from);
 

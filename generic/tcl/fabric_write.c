@@ -42,11 +42,7 @@ static const Format formats[] = {
 
 static int by_guid(const void *first, const void *second)
 {
-    const IbsPort *a = *(IbsPort *const *)first;
-    const IbsPort *b = *(IbsPort *const *)second;
-    if (a->node->guid != b->node->guid)
-        return a->node->guid < b->node->guid ? -1 : 1;
-    return a->node != b->node ? (int)a->node->id - (int)b->node->id : a->number - b->number;
+    return ibs_compare_ports(*(IbsPort *const *)first, *(IbsPort *const *)second);
 }
 
 static void keep_concerned(IbsPortList *list, const Format *format)

@@ -31,6 +31,8 @@ namespace eval ::ibscope::checks::counters {
             check skip "the files hold no counters for [text::count $unread port]"
         } elseif {[llength $ports] < 2 * [llength $links]} {
             check skip "[text::count $unread port] cannot be asked for counters: no LID, or behind a link that is not active"
+        } elseif {[check option once 0]} {
+            check skip "--once takes one reading, so new errors cannot be told from old"
         } elseif {[llength $once]} {
             check skip "there is only one reading of [text::series [lmap port $once {label::port $port}] 4],\
                 so new errors cannot be told from old"

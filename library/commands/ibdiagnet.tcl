@@ -57,7 +57,7 @@ namespace eval ::ibscope::commands::ibdiagnet {
 
     # A check's -needs asks whether an option is there, so these are absent unless given.
     proc Switches {options} {
-        dict filter $options script {key value} {expr {$key ni {routes updown vlr csv} || $value}}
+        dict filter $options script {key value} {expr {$key ni {routes updown vlr csv once} || $value}}
     }
 
     proc RefuseConflicts {options choice} {
@@ -72,6 +72,8 @@ namespace eval ::ibscope::commands::ibdiagnet {
             options::refuse "-pm and -pc need the counters, which -skip leaves out"
         } elseif {[dict exists $options updown] && "routes" ni [dict get $options -given]} {
             options::refuse "-u changes how routes are checked, and needs -r"
+        } elseif {[dict exists $options once] && "interval" in [dict get $options -given]} {
+            options::refuse "--once reads the counters once, so there is no --interval"
         }
     }
 
@@ -189,7 +191,9 @@ namespace eval ::ibscope::commands::ibdiagnet {
             vlr         {flags -vlr help "Read the SL of every path and the SL-to-VL tables, for -r and the .psl and .slvl files."}
             skip        {flags -skip value WORD... more {^[^-]}
                          help "Leave out checks: any by name, or dup_guids, zero_guids, pm, logical_state, part, ipoib or all."}
-            only        {flags --only value CHECKS repeat 1 help "Run only these checks, with commas between their names."}
+            only        {flags --only value CHECKS repeat 1
+                         help "Run only these checks, with commas between their names, and write only the files asked for."}
+            once        {flags --once help "Read the counters once: errors show, but not whether they are new."}
             list-checks {flags --list-checks help "List the checks, a site's own included."}
             baseline    {flags --baseline value FILE help "Report only what is new or worse since this earlier output of --json."}
             write-plan  {flags -wt value FILE help "Write the fabric as a .topo file, for a later -t."}

@@ -15,17 +15,19 @@ namespace eval ::ibscope::formats::lst {
         variable speeds
         set layouts [dict map {id node} [inventory::nodes $fab] {Layout $node}]
         set lines [caveats $fab #]
-        foreach link [inventory::links $fab] {
-            set state [known $states [known [dict get $link from] state ""] ???]
-            lappend lines "[End $layouts [dict get $link from]] [End $layouts [dict get $link to]]\
-                PHY=[known $link width ??] LOG=$state SPD=[known $speeds [known $link speed ""] ??]"
+        foreach {id port guid lid smLid state id2 port2 guid2 lid2 smLid2 width speed} [$fab tabulate {
+            {from node_id} {from port} {from guid} {from lid} {from sm_lid} {from state}
+            {to node_id} {to port} {to guid} {to lid} {to sm_lid} width speed
+        }] {
+            lappend lines "[End [dict get $layouts $id] $port $guid $lid $smLid] [End [dict get $layouts $id2] $port2 $guid2 $lid2 $smLid2]\
+                PHY=[expr {$width eq "" ? "??" : $width}] LOG=[known $states $state ???] SPD=[known $speeds $speed ??]"
         }
         return $lines
     }
 
     # Returns an end's fields, without the description, as in "-Type SW -Ports 24 ...".
     proc fields {node port} {
-        set words [split [End [dict create [dict get $node node_id] [Layout [dict remove $node description]]] $port]]
+        set words [split [End [Layout [dict remove $node description]] {*}[lmap key {port guid lid sm_lid} {known $port $key ""}]]]
         list -Type [lindex $words 1] {*}[concat {*}[lmap word [lsearch -all -inline $words *:*] {split -$word :}]]
     }
 
@@ -33,20 +35,24 @@ namespace eval ::ibscope::formats::lst {
     proc Layout {node} {
         variable types
         set description [string map {\{ ( \} )} [text::printable [known $node description ""]]]
-        list [dict get $types [dict get $node type]] \
+        list [dict get $types [dict get $node type]] [dict get $node node_guid] \
             [format "Ports:%02x SystemGUID:%016llx NodeGUID:%016llx" [dict get $node port_count] \
                 [known $node system_guid [dict get $node node_guid]] [dict get $node node_guid]] \
             [format "VenID:%08X DevID:%04X Rev:%08X {%s}" [known $node vendor_id 0] [known $node device_id 0] \
                 [known $node revision 0] $description]
     }
 
-    proc End {layouts port} {
-        lassign [dict get $layouts [dict get $port node_id]] type before after
-        set lid [known $port lid 0]
-        if {$type eq "CA" && $lid != 0 && $lid == [known $port sm_lid 0]} {
+    # What is not known is empty.
+    proc End {layout port guid lid smLid} {
+        lassign $layout type nodeGuid before after
+        if {$lid eq ""} {
+            set lid 0
+        } elseif {$type eq "CA" && $lid != 0 && $lid == $smLid} {
             append type -SM
         }
-        format "{ %s %s PortGUID:%s %s LID:%04X PN:%02X }" $type $before \
-            [string range [known $port guid [dict get $port node_guid]] 2 end] $after $lid [dict get $port port]
+        if {$guid eq ""} {
+            set guid $nodeGuid
+        }
+        return "{ $type $before PortGUID:[string range $guid 2 end] $after [format {LID:%04X PN:%02X} $lid $port] }"
     }
 }

@@ -5,26 +5,29 @@
 namespace eval ::ibscope::formats::pm {
     namespace path ::ibscope
 
-    # Returns the file's lines. Ports whose counters were not read are left out.
+    # Returns the file's text, a few lines to an element. Ports whose counters were not read are left out.
     proc lines {fab ports} {
         set rule [string repeat - 80]
-        # Most counters are zero, and a fabric has very many.
-        set layouts [concat {*}[lmap {name classic step} [counters::classic] {list $name "$classic = 0x" "$classic = 0x0"}]]
-        set lines {}
-        foreach port $ports {
+        set layouts {}
+        lmap port $ports {
             try {
                 set values [$fab counters $port]
             } trap IBSCOPE {} {
                 continue
             }
-            lappend lines $rule [text::printable [label::classic $port]] $rule
-            foreach {name start zero} $layouts {
-                if {[dict exists $values $name]} {
-                    set value [dict get $values $name]
-                    lappend lines [expr {$value ? "$start[format %lx $value]" : $zero}]
-                }
+            set names [dict keys $values]
+            if {![dict exists $layouts $names]} {
+                dict set layouts $names [Layout $names]
             }
+            string cat $rule \n [text::printable [label::classic $port]] \n $rule \
+                [format [dict get $layouts $names] {*}[dict values $values]]
         }
-        return $lines
+    }
+
+    # Returns the format for the values of these counters, which puts them in the classic order.
+    proc Layout {names} {
+        join [lmap {name classic step} [counters::classic] {
+            expr {$name in $names ? "\n$classic = 0x%[expr {[lsearch -exact $names $name] + 1}]\$lx" : [continue]}
+        }] ""
     }
 }

@@ -125,10 +125,9 @@ namespace eval ::ibscope::formats::sqlite {
             lappend variables c[llength $variables]
             Sql store $type [lindex $variables end]
         }]
-        set sql "INSERT INTO $table VALUES ([join $values ,])"
-        foreach $variables $rows {
-            $db eval $sql
-        }
+        # Named in the script, the variables are compiled.
+        apply [list {db sql rows} "foreach {$variables} \$rows {\$db eval \$sql}"] \
+            $db "INSERT INTO $table VALUES ([join $values ,])" $rows
         if {![Valid $db $table $columns]} {
             Normalize $db $table $columns
         }

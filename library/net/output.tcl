@@ -5,17 +5,17 @@
 namespace eval ::ibscope::net::output {
     namespace path ::ibscope
 
-    # For each extension: the options that ask for it, its module, and a script that writes it. The script has
-    # fab, links and path, and returns the path that it wrote. The database comes last, to hold all that the others fetched.
+    # For each extension: the options that ask for it (all: no --only), its module, and a script that writes it. The script
+    # has fab, links and path, and returns the path that it wrote. The database comes last, to hold all that the others fetched.
     variable table {
-        lst          {{}        lst           {Lines $path [formats::lst::lines $fab]}}
+        lst          {all       lst           {Lines $path [formats::lst::lines $fab]}}
         pm           {pm        pm            {Lines $path [formats::pm::lines $fab [measure::readable $fab $links]]}}
-        fdbs         {{}        fdbs          {Tables $path formats::fdbs::write $fab}}
-        mcfdbs       {{}        mcfdbs        {Tables $path formats::mcfdbs::write $fab}}
-        pkey         {{}        pkey          {Lines $path [formats::pkey::lines $fab]}}
-        sm           {{}        sm            {Lines $path [formats::sm::lines $fab]}}
-        masks        {{}        masks         {Lines $path [formats::masks::lines $fab]}}
-        mcgs         {routes    mcgs          {Lines $path [formats::mcgs::lines $fab]}}
+        fdbs         {all       fdbs          {Tables $path formats::fdbs::write $fab}}
+        mcfdbs       {all       mcfdbs        {Tables $path formats::mcfdbs::write $fab}}
+        pkey         {all       pkey          {Lines $path [formats::pkey::lines $fab]}}
+        sm           {all       sm            {Lines $path [formats::sm::lines $fab]}}
+        masks        {all       masks         {Lines $path [formats::masks::lines $fab]}}
+        mcgs         {{all routes} mcgs       {Lines $path [formats::mcgs::lines $fab]}}
         slvl         {vlr       slvl          {Tables $path formats::slvl::write $fab}}
         psl          {vlr       psl           {Paths $path $fab}}
         inv_csv      {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::ports $fab]}}
@@ -23,13 +23,15 @@ namespace eval ::ibscope::net::output {
         dev_info_csv {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::devices $fab]}}
         pm_csv       {{csv pm}  ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::counters $fab [measure::readable $fab $links]]}}
         err_csv      {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::errors [diagnosis::findings]]}}
-        db           {{}        snapshot      {formats::snapshot::write $fab $path; set path}}
+        db           {all       snapshot      {formats::snapshot::write $fab $path; set path}}
     }
 
     # In a section: writes the files that the options ask for, and returns their paths.
     proc write {fab links options} {
         variable table
         set written {}
+        # Most files would fetch tables, which a run of a few checks is meant to save.
+        dict set options all [expr {[llength [dict get $options only]] == 0}]
         dict for {extension entry} $table {
             lassign $entry needs module script
             if {0 in [lmap key $needs {inventory::known $options $key 0}]} continue

@@ -49,37 +49,35 @@ namespace eval ::ibscope::report::topology {
         set identities [dict map {id node} $nodes {
             string range [json::encode {object {name string node_guid string node_id number}} $node] 1 end-1
         }]
-        set links [lmap link [inventory::links $fab] {Link $identities $link}]
+        set links [Links $fab $identities]
         json::document topology $members [dict create exit_code $exitCode findings $findings \
             complete [dict get [$fab discover] complete] counts [dict get [$fab census] counts] \
             nodes [dict values $nodes] links $links]
     }
 
     # Links are most of the document, and their values need no escaping, so they bypass the schemas.
-    proc Link {identities link} {
-        return "{\"from\":[End $identities [dict get $link from]],\"to\":[End $identities [dict get $link to]][Plain $link {
-            width {,"width":"%s"} speed {,"speed":"%s"} gbps {,"gbps":%g} mtu {,"mtu":%d}
-        }]}"
+    proc Links {fab identities} {
+        set endKeys {node_id port guid lid lmc state label}
+        set columns [concat [lmap key $endKeys {list from $key}] [lmap key $endKeys {list to $key}] width speed gbps mtu]
+        lmap {id port guid lid lmc state label id2 port2 guid2 lid2 lmc2 state2 label2 width speed gbps mtu} [$fab tabulate $columns] {
+            set text "\{\"from\":[End [dict get $identities $id] $port $guid $lid $lmc $state $label]"
+            append text ,\"to\": [End [dict get $identities $id2] $port2 $guid2 $lid2 $lmc2 $state2 $label2]
+            if {$width ne ""} {append text ",\"width\":\"$width\""}
+            if {$speed ne ""} {append text ",\"speed\":\"$speed\""}
+            if {$gbps ne ""} {append text [format {,"gbps":%g} $gbps]}
+            if {$mtu ne ""} {append text ",\"mtu\":$mtu"}
+            append text \}
+        }
     }
 
-    proc End {identities port} {
-        set text [dict get $identities [dict get $port node_id]][Plain $port {
-            port {,"port":%d} guid {,"guid":"%s"} lid {,"lid":%d} lmc {,"lmc":%d} state {,"state":"%s"}
-        }]
-        if {[dict exists $port label]} {
-            append text {,"label":} [json::encode string [dict get $port label]]
-        }
-        return "{$text}"
-    }
-
-    proc Plain {record layouts} {
-        set text ""
-        foreach {key layout} $layouts {
-            if {[dict exists $record $key]} {
-                append text [format $layout [dict get $record $key]]
-            }
-        }
-        return $text
+    proc End {identity port guid lid lmc state label} {
+        set text "\{$identity,\"port\":$port"
+        if {$guid ne ""} {append text ",\"guid\":\"$guid\""}
+        if {$lid ne ""} {append text ",\"lid\":$lid"}
+        if {$lmc ne ""} {append text ",\"lmc\":$lmc"}
+        if {$state ne ""} {append text ",\"state\":\"$state\""}
+        if {$label ne ""} {append text ,\"label\": [json::encode string $label]}
+        append text \}
     }
 
     proc Counts {counts} {

@@ -1,0 +1,120 @@
+/* Lists chosen values of every link, for writers of whole topologies: a port's dict takes 5 KiB. */
+#include "tcl/fabric_tabulate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "fabric/discover.h"
+#include "mad/util.h"
+#include "tcl/fabric_values.h"
+
+enum { MAX_COLUMNS = 64 };
+enum { NODE_ID = IBS_PORT_FACT_COUNT, NUMBER, LABEL, PORT_KEY_COUNT };
+
+typedef enum { FROM, TO, LINK } Side;
+
+typedef struct {
+    size_t side, key;
+} Column;
+
+typedef struct {
+    const IbsPort *ends[3]; /* by side; the link's is the end that the fabric lists it from */
+} Row;
+
+static bool get_column(IbsState *state, Tcl_Obj *word, Column *column, IbsError *error)
+{
+    static const char *const sides[] = {[FROM] = "from", [TO] = "to", NULL};
+    IbsArgs path;
+    if (!ibs_get_list(state, word, &path, error))
+        return false;
+    if (path.count != 2) {
+        column->side = LINK;
+        return ibs_get_choice(word, "key", ibs_link_keys, sizeof(char *), &column->key, error);
+    }
+    const char *keys[PORT_KEY_COUNT + 1] = {
+        [NODE_ID] = "node_id", [NUMBER] = "port", [LABEL] = "label"};
+    for (size_t fact = 0; fact < IBS_PORT_FACT_COUNT; fact++)
+        keys[fact] = ibs_port_facts[fact].key;
+    return ibs_get_choice(path.words[0], "end", sides, sizeof *sides, &column->side, error) &&
+           ibs_get_choice(path.words[1], "key", keys, sizeof *keys, &column->key, error);
+}
+
+static Tcl_Obj *cell_obj(IbsState *state, const Row *row, const Column *column)
+{
+    const IbsPort *port = row->ends[column->side];
+    if (column->side == LINK)
+        return ibs_link_value_obj(state, port, (IbsLinkKey)column->key);
+    if (column->key == LABEL)
+        return port->label ? ibs_text_obj(state, port->label, strlen(port->label)) : NULL;
+    if (column->key >= NODE_ID)
+        return ibs_unsigned_obj(column->key == NODE_ID ? port->node->id : port->number);
+    return ibs_port_fact_obj(state, port, (IbsPortFact)column->key);
+}
+
+static int by_first_end(const void *first, const void *second)
+{
+    return ibs_compare_ports(((const Row *)first)->ends[FROM], ((const Row *)second)->ends[FROM]);
+}
+
+/* Returns their number. There must be room for two a link. */
+static size_t order_rows(const IbsFabric *model, bool both_ways, Row *rows)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < model->link_count; i++) {
+        const IbsPort *port = model->links[i];
+        const int order = ibs_compare_ports(port, port->peer);
+        if (order <= 0 || both_ways)
+            rows[count++] = (Row){{port, port->peer, port}};
+        if (order > 0 || (order < 0 && both_ways))
+            rows[count++] = (Row){{port->peer, port, port}};
+    }
+    qsort(rows, count, sizeof *rows, by_first_end);
+    return count;
+}
+
+static Tcl_Obj *cells_obj(IbsState *state, const Row *rows, size_t count, const Column *columns,
+                          size_t width)
+{
+    Tcl_Obj *cells = Tcl_NewListObj(0, NULL);
+    Tcl_Obj *unknown = ibs_literal(state, "");
+    for (const Row *row = rows; row < rows + count; row++) {
+        for (size_t i = 0; i < width; i++) {
+            Tcl_Obj *cell = cell_obj(state, row, &columns[i]);
+            ibs_append(cells, cell ? cell : unknown);
+        }
+    }
+    return cells;
+}
+
+Tcl_Obj *ibs_fabric_tabulate(void *self, const IbsArgs *args, IbsError *error)
+{
+    static const char *const options[] = {"-both", NULL};
+    IbsFabric *model = ((IbsFabricObject *)self)->model;
+    const bool both_ways = args->count == 2;
+    size_t option;
+    IbsArgs words;
+    Column columns[MAX_COLUMNS];
+    if ((both_ways &&
+         !ibs_get_choice(args->words[0], "option", options, sizeof *options, &option, error)) ||
+        !ibs_get_list(args->state, args->words[args->count - 1], &words, error))
+        return NULL;
+    if (words.count < 1 || words.count > MAX_COLUMNS) {
+        ibs_fail(error, "ARGUMENT", "give 1 to %d columns", MAX_COLUMNS);
+        return NULL;
+    }
+    for (Tcl_Size i = 0; i < words.count; i++) {
+        if (!get_column(args->state, words.words[i], &columns[i], error))
+            return NULL;
+    }
+    if (!ibs_discover(model, error))
+        return NULL;
+    Row *rows = calloc(2 * model->link_count + 1, sizeof *rows);
+    if (!rows) {
+        ibs_fail_memory(error);
+        return NULL;
+    }
+    const size_t count = order_rows(model, both_ways, rows);
+    Tcl_Obj *cells = cells_obj(args->state, rows, count, columns, (size_t)words.count);
+    free(rows);
+    return cells;
+}
