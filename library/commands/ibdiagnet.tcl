@@ -187,7 +187,7 @@ namespace eval ::ibscope::commands::ibdiagnet {
         -usage {[OPTIONS]} \
         -options [dict merge {
             routes      {flags -r help "Also check the routes: every pair of hosts, credit loops and multicast."}
-            updown      {flags -u help "With -r: apply the up/down rule instead of the full check for credit loops."}
+            updown      {flags -u help "With -r: also apply the up/down rule."}
             vlr         {flags -vlr help "Read the SL of every path and the SL-to-VL tables, for -r and the .psl and .slvl files."}
             skip        {flags -skip value WORD... more {^[^-]}
                          help "Leave out checks: any by name, or dup_guids, zero_guids, pm, logical_state, part, ipoib or all."}
