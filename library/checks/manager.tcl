@@ -39,19 +39,18 @@ namespace eval ::ibscope::checks::manager {
         return
     }
 
+    # SMInfo goes by directed route, so it tells a dead SM from one whose SA is cut off.
     proc Silent {fab} {
         set ports [lmap manager [managers::inState [managers::survey $fab] master] {dict get $manager port}]
-        set subject "The SA"
-        set cause "its subnet manager has stopped, hangs or is out of reach"
+        set subject "The SA[expr {[llength $ports] == 1 ? " on [label::port [lindex $ports 0]]" : ""}]"
         set advice "restart the subnet manager, and read its log"
-        if {[llength $ports] == 1} {
-            append subject " on [label::port [lindex $ports 0]]"
-            if {[$fab session] ne "" && [catch {[$fab session] smp get SMInfo [dict get [lindex $ports 0] route]}]} {
-                set cause "its subnet manager, which answered earlier in this run, has stopped or hangs"
-            } else {
-                set cause "its subnet manager runs, so it is overloaded, or a route to its LID or back is broken"
-                set advice "read the subnet manager's log, and trace to it with ibdiagpath --both"
-            }
+        if {[llength $ports] != 1 || [$fab session] eq ""} {
+            set cause "its subnet manager has stopped, hangs or is out of reach"
+        } elseif {[catch {[$fab session] smp get SMInfo [dict get [lindex $ports 0] route]}]} {
+            set cause "its subnet manager, which answered earlier in this run, has stopped or hangs"
+        } else {
+            set cause "its subnet manager runs, so it is overloaded, a route to its LID or back is broken, or any --sm_key is wrong"
+            set advice "read the subnet manager's log, and trace to it with ibdiagpath --both"
         }
         finding error sa-silent "$subject does not answer: $cause. Without it new connections fail" -ports $ports -advice $advice
     }

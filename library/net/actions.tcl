@@ -37,6 +37,9 @@ namespace eval ::ibscope::net::actions {
             while {[dict size $causes] && [set cause [net::causes::cause $fab $causes $root]] ne ""} {
                 set root $cause
             }
+            if {[set obstacle [net::causes::obstacle $fab $root]] ne ""} {
+                set root [dict replace $root ports [list $obstacle] advice "routes end here, so have the subnet manager route anew"]
+            }
             dict lappend effects $root [dict get $finding severity]
         }
         set ranked [lmap {root severities} $effects {

@@ -89,22 +89,33 @@ namespace eval ::ibscope::net::causes {
         }
     }
 
+    # Returns the port at which the route to a silent port, or back, comes to nothing; or "".
+    proc obstacle {fab finding} {
+        foreach exits [Routes $fab [lindex [dict get $finding ports] 0] [dict get $finding code]] {
+            set last [lindex $exits end]
+            if {$last ne "" && ([dict get $last port] == 0 || (![catch {$fab peer $last} peer] && $peer eq ""))} {
+                return $last
+            }
+        }
+    }
+
+    # Returns the exits on the way to a port and those on the way back, if the finding is of a kind that they bear on.
+    proc Routes {fab port code} {
+        variable routed
+        if {$code ni $routed || ![dict exists $port lid] || ![dict exists [set local [$fab local]] lid]} return
+        try {
+            list [path::exits $fab $local [dict get $port lid]] [path::exits $fab $port [dict get $local lid]]
+        } trap IBSCOPE {} {
+            return
+        }
+    }
+
     # Returns the keys of the places at which a cause for a finding at this port may lie.
     proc Surroundings {fab port code} {
-        variable routed
         set keys [list [key $port] [NodeKey $port]]
         if {![catch {$fab peer $port} peer] && $peer ne ""} {
             lappend keys [key $peer] {*}[expr {[dict get $peer type] eq "switch" ? {} : [list [NodeKey $peer]]}]
         }
-        set local [$fab local]
-        if {$code ni $routed || ![dict exists $port lid] || ![dict exists $local lid]} {
-            return $keys
-        }
-        try {
-            set exits [concat [path::exits $fab $local [dict get $port lid]] [path::exits $fab $port [dict get $local lid]]]
-        } trap IBSCOPE {} {
-            set exits {}
-        }
-        concat $keys [lmap exit $exits {key $exit}]
+        concat $keys [lmap exit [concat {*}[Routes $fab $port $code]] {key $exit}]
     }
 }
