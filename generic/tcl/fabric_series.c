@@ -95,7 +95,6 @@ typedef struct {
     Text *labels;
     Series *series;
     size_t series_count;
-    IbsChannelOutput channel;
 } Listing;
 
 static bool get_text(Tcl_Obj *word, Text *text, IbsError *error)
@@ -185,9 +184,8 @@ static void put_product(IbsOutput *output, uint64_t value, uint64_t factor)
 }
 
 /* Returns the indexes of the ports at which the counter is saturated. */
-static Tcl_Obj *put_series(Listing *listing, const Series *series)
+static Tcl_Obj *put_series(IbsOutput *output, const Listing *listing, const Series *series)
 {
-    IbsOutput *output = &listing->channel.output;
     Tcl_Obj *saturated = Tcl_NewListObj(0, NULL);
     put_text(output, &series->heading);
     for (size_t i = 0; i < listing->list.count; i++) {
@@ -206,7 +204,8 @@ static Tcl_Obj *put_series(Listing *listing, const Series *series)
 Tcl_Obj *ibs_fabric_series(void *self, const IbsArgs *args, IbsError *error)
 {
     Listing listing = {0};
-    if (!ibs_channel_open(&listing.channel, args->state, args->words[0], error) ||
+    IbsChannelOutput channel;
+    if (!ibs_channel_open(&channel, args->state, args->words[0], error) ||
         !ibs_get_ports(self, args->words[1], false, &listing.list, error))
         return NULL;
     Tcl_Obj *saturated = NULL;
@@ -214,8 +213,8 @@ Tcl_Obj *ibs_fabric_series(void *self, const IbsArgs *args, IbsError *error)
         get_series(args->state, args->words[3], &listing, error)) {
         saturated = Tcl_NewListObj(0, NULL);
         for (size_t i = 0; i < listing.series_count; i++)
-            ibs_append(saturated, put_series(&listing, &listing.series[i]));
-        if (!ibs_channel_finish(&listing.channel, error))
+            ibs_append(saturated, put_series(&channel.output, &listing, &listing.series[i]));
+        if (!ibs_channel_finish(&channel, error))
             saturated = ibs_discard(saturated);
     }
     free_listing(&listing);
