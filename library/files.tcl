@@ -61,12 +61,14 @@ namespace eval ::ibscope::files {
                 # Root's rename would replace /dev/null or /dev/stdout itself.
                 throw {POSIX EINVAL {it is not a regular file}} ""
             }
+            ::ibscope::Temporary hold $temporary
             uplevel 1 $script
             file rename -force $temporary $path
         } trap POSIX {- details} {
             throw [list IBSCOPE FILE WRITE $path] "cannot write $path: [Cause $details]"
         } finally {
             catch {file delete $temporary}
+            ::ibscope::Temporary release $temporary
         }
         return $path
     }

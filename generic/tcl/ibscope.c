@@ -6,6 +6,7 @@
 #include "tcl/process_cmd.h"
 #include "tcl/session_cmd.h"
 #include "tcl/signal_cmd.h"
+#include "tcl/temporary_cmd.h"
 #include "tcl/trace_cmd.h"
 
 DLLEXPORT int Ibscope_Init(Tcl_Interp *interp);
@@ -19,6 +20,7 @@ int Ibscope_Init(Tcl_Interp *interp)
     Tcl_CreateObjCommand(interp, "::ibscope::session", ibs_session_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::tally", ibs_tally_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::Fabric", ibs_fabric_command, state, NULL);
+    Tcl_CreateObjCommand(interp, "::ibscope::Temporary", ibs_temporary_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::Trace", ibs_trace_command, state, NULL);
     ibs_interrupt_init(state);
     if (ibs_process_init(interp) != TCL_OK || ibs_signal_init(interp) != TCL_OK)

@@ -1,0 +1,9 @@
+/* Temporary files that go with the process, if a signal ends it. */
+#ifndef IBS_TEMPORARY_CMD_H
+#define IBS_TEMPORARY_CMD_H
+
+#include "tcl/binding.h"
+
+Tcl_ObjCmdProc ibs_temporary_command;
+
+#endif
