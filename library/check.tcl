@@ -11,7 +11,7 @@ namespace eval ::ibscope::check {
     variable scopes {path links fabric}
     variable builtIn {
         input discovery guids lids state masters devices descriptions counters loss partitions manager
-        ipoib qos rate agreement members subnets shape listings plan routing routing-loops path-sls
+        ipoib qos rate agreement members subnets shape listings plan routing routing-loops adaptive path-sls
     }
 
     # The options of the check that is running.

@@ -11,8 +11,7 @@ namespace eval ::ibscope::checks::routing-loops {
             UpDown $fab
         }
         set credit [routing::keep credit [Search $fab]]
-        check report "Only the static tables are seen, not adaptive routing.\
-            Multicast is [expr {[check option multicast 0] ? "included, on SL 0" : "left out"}]."
+        check report "Multicast is [expr {[check option multicast 0] ? "included, on SL 0" : "left out"}]."
         if {[llength [dict get $credit loop]]} {
             Loop error credit-loop "credit loops in routing" $credit
         } elseif {[routing::coverage $fab lft] ne "all"} {
