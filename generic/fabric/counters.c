@@ -195,9 +195,13 @@ void ibs_sweep(IbsFabric *fabric, IbsPort *const *ports, size_t count)
         retry_caps(port);
     }
     ibs_fulfil(fabric, wish_counters, ports, count);
+    /* What an interrupt kept from being asked is no failure of the port's. */
+    const bool is_cut = fabric->client->interrupt && fabric->client->interrupt->has_cut;
     for (size_t i = 0; i < count; i++) {
+        const IbsKnowledge outcome = wish_counters(fabric, ports[i]);
         if (ports[i]->counters)
-            ports[i]->counters->outcome = wish_counters(fabric, ports[i]);
+            ports[i]->counters->outcome =
+                is_cut && outcome == IBS_NO_ANSWER ? IBS_UNASKED : outcome;
     }
 }
 
