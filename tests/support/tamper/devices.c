@@ -98,6 +98,21 @@ struct umad_device_node *umad_get_ca_device_list(void)
     return list;
 }
 
+/* rdma-core 56 and later pair SMI and GSI devices from this list. */
+int umad_get_cas_names(char cas[][UMAD_CA_NAME_LEN], int max)
+{
+    int (*real)(char[][UMAD_CA_NAME_LEN], int);
+    tamper_find((void *)&real, "umad_get_cas_names");
+    if (!is_described())
+        return real(cas, max);
+    int count = 0;
+    struct umad_device_node *list = umad_get_ca_device_list();
+    for (const struct umad_device_node *node = list; node && count < max; node = node->next)
+        (void)snprintf(cas[count++], UMAD_CA_NAME_LEN, "%s", node->ca_name);
+    umad_free_ca_device_list(list);
+    return count;
+}
+
 static bool get_port(const char *device, int number, umad_port_t *port, int *only_qp)
 {
     if (!is_described())
