@@ -73,7 +73,7 @@ namespace eval ::ibscope::hosts {
                 expr {[string match -nocase $pattern [adapter $port]]
                     || [string match -nocase $pattern [adapter $port]/[dict get $port port]]}
             }]
-            expr {[llength $patterns] == 0 || 1 in $fits ? $port : [continue]}
+            if {[llength $patterns] == 0 || 1 in $fits} {set port} else continue
         }
     }
 

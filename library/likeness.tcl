@@ -19,7 +19,7 @@ namespace eval ::ibscope::likeness {
     # have. The group has its "members", and "isMeant" if it looks like older or cheaper equipment.
     proc slower {fab} {
         if {[llength [dict get [$fab census] rates]] < 2} return
-        set links [lmap link [$fab links] {expr {[dict exists $link gbps] && [isCable $link] ? $link : [continue]}}]
+        set links [lmap link [$fab links] {if {[dict exists $link gbps] && [isCable $link]} {set link} else continue}]
         set tiers [dict map {id switch} [dict get [tiers $fab] switches] {dict get $switch tier}]
         set kinds {}
         set best {}

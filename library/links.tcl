@@ -27,12 +27,17 @@ namespace eval ::ibscope::links {
 
     # Returns the ports that are not those of any of the failures.
     proc without {ports failures} {
-        expr {[llength $failures] ? [Picked $ports $failures 0] : $ports}
+        if {[llength $failures] == 0} {
+            return $ports
+        }
+        Picked $ports $failures 0
     }
 
     # Returns the ports that are those of some of the failures.
     proc among {ports failures} {
-        expr {[llength $failures] ? [Picked $ports $failures 1] : {}}
+        if {[llength $failures]} {
+            Picked $ports $failures 1
+        }
     }
 
     # Returns the links with each cable once, as it was first crossed.
@@ -56,6 +61,6 @@ namespace eval ::ibscope::links {
         foreach failure $failures {
             set failed([key [dict get $failure port]]) {}
         }
-        lmap port $ports {expr {[info exists failed([key $port])] == $hasFailed ? $port : [continue]}}
+        lmap port $ports {if {[info exists failed([key $port])] == $hasFailed} {set port} else continue}
     }
 }

@@ -138,7 +138,10 @@ namespace eval ::ibscope::loss {
                 return [dict set link loss [dict get $cables [links::key $port]]]
             }
         }
-        expr {[IsBehind $faults $route] ? [dict set link behind 1] : $link}
+        if {[IsBehind $faults $route]} {
+            dict set link behind 1
+        }
+        return $link
     }
 
     # One bad trunk makes a suspect of all that lies behind it, so what suspects share is tried first.

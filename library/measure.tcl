@@ -97,7 +97,7 @@ namespace eval ::ibscope::measure {
     # Returns, as keys, the nodes that the links lead to from their start, but only across inactive ones.
     proc CutOff {links inactive} {
         set start [dict get [lindex $links 0] from node_id]
-        set active [lmap link $links isInactive $inactive {expr {$isInactive ? [continue] : $link}}]
+        set active [lmap link $links isInactive $inactive {if {$isInactive} continue else {set link}}]
         dict remove [Reached $links $start] {*}[dict keys [Reached $active $start]]
     }
 

@@ -16,7 +16,7 @@ namespace eval ::ibscope::membership {
         set unread [$fab fetch pkeys $ports]
         set ports [links::without $ports $unread]
         set guards [lmap port $ports {Guard $fab $port}]
-        set filtering [lmap guard $guards {expr {[Filters $guard] ? $guard : [continue]}}]
+        set filtering [lmap guard $guards {if {[Filters $guard]} {set guard} else continue}]
         set hidden [$fab fetch pkeys $filtering]
         set allowed {}
         foreach guard [links::without $filtering $hidden] {
@@ -42,7 +42,9 @@ namespace eval ::ibscope::membership {
             # Discovery reports a neighbour that is silent.
             return
         }
-        expr {[dict size $peer] && [dict get $peer type] eq "switch" ? $peer : ""}
+        if {[dict size $peer] && [dict get $peer type] eq "switch"} {
+            return $peer
+        }
     }
 
     proc Filters {guard} {

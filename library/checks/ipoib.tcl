@@ -13,7 +13,7 @@ namespace eval ::ibscope::checks::ipoib {
             return
         }
         set ends [list [dict get $path source] [dict get $path destination]]
-        checks::needs::facts $fab [lmap port $ends {expr {[dict get $port type] eq "switch" ? [continue] : $port}}] \
+        checks::needs::facts $fab [lmap port $ends {if {[dict get $port type] eq "switch"} continue else {set port}}] \
             gbps "the link's rate"
         set joinable 0
         foreach base $shared {

@@ -29,7 +29,7 @@ namespace eval ::ibscope::checks::masters {
         set lid [expr {[llength $masters] == 1 ? [inventory::known [lindex $masters 0] lid ""] : ""}]
         set settings [dict keys [$fab index {sm_lid subnet_prefix}]]
         if {[llength $settings] == 1 && "" ni [lindex $settings 0] && $lid in [list "" [lindex $settings 0 0]]} return
-        set ports [lmap port [inventory::endPorts $fab] {expr {[IsSetUp $port] ? $port : [continue]}}]
+        set ports [lmap port [inventory::endPorts $fab] {if {[IsSetUp $port]} {set port} else continue}]
         Dissent $ports sm_lid $lid sm-lid-differs "The SM's LID" "SA queries and traps go astray"
         Dissent $ports subnet_prefix "" subnet-prefix-differs "The subnet prefix" "connections by GID fail"
         checks::needs::facts $fab $ports {sm_lid subnet_prefix} "the SM's LID and the subnet prefix"

@@ -28,7 +28,7 @@ namespace eval ::ibscope::checks::rate {
             set keys {width widths_supported widths_enabled speed speeds_supported speeds_enabled}
             # Where most of a fabric lacks them, naming a few ports would mislead.
             set isGeneral [expr {[check option whole 0] && 2 * [llength $unknown] > [llength $links]}]
-            checks::needs::facts $fab [links::ports [expr {$isGeneral ? [lrange $unknown 0 0] : $links}]] $keys "the supported rates"
+            checks::needs::facts $fab [links::ports [if {$isGeneral} {lrange $unknown 0 0} else {set links}]] $keys "the supported rates"
         } elseif {[llength $slow] == 0} {
             check report "Every link runs at the best rate that its ends allow."
         }
@@ -102,7 +102,7 @@ namespace eval ::ibscope::checks::rate {
     proc CompareWithLike {fab links} {
         set asked {}
         set isWhole [check option whole 0]
-        foreach link [expr {$isWhole ? {} : $links}] {
+        foreach link [if {!$isWhole} {set links}] {
             dict set asked [links::cableKey $link] $link
         }
         foreach group [likeness::slower $fab] {
@@ -135,7 +135,7 @@ namespace eval ::ibscope::checks::rate {
 
     proc Expect {fab links aspect expected} {
         set differing 0
-        set links [lmap link $links {expr {[likeness::isCable $link] ? $link : [continue]}}]
+        set links [lmap link $links {if {[likeness::isCable $link]} {set link} else continue}]
         foreach link $links {
             if {![dict exists $link $aspect] || [dict get $link $aspect] eq $expected} continue
             incr differing
@@ -143,7 +143,7 @@ namespace eval ::ibscope::checks::rate {
             set route [expr {[dict exists $link to route] ? " (reached by [dict get $link to route])" : ""}]
             finding warning unexpected-$aspect "The $claim$route" -ports [links::ends $link] -summary "the $claim"
         }
-        set unknown [lmap link $links {expr {[dict exists $link $aspect] ? [continue] : $link}}]
+        set unknown [lmap link $links {if {[dict exists $link $aspect]} continue else {set link}}]
         if {[llength $unknown]} {
             check skip "the $aspect of [text::series [lmap link $unknown {label::cable $link}] 2] is not known"
         } elseif {$differing == 0} {

@@ -9,8 +9,8 @@ namespace eval ::ibscope::checks::state {
         # Listing every link is slow, and a whole live fabric has no state that is not known.
         set isSound [expr {[$fab session] ne "" && [dict get [$fab discover] complete] &&
             [dict get [$fab census] inactive count] == 0}]
-        set links [expr {$isSound ? {} : [$fab links]}]
-        set inactive [lmap link $links {expr {[links::inactive $link] ? $link : [continue]}}]
+        set links [if {!$isSound} {$fab links}]
+        set inactive [lmap link $links {if {[links::inactive $link]} {set link} else continue}]
         foreach batch [places::batches $inactive] {
             finding warning link-inactive [Claim $batch [llength $links]] -ports [links::ports $batch]
         }

@@ -68,7 +68,7 @@ namespace eval ::ibscope::checks::subnets {
     }
 
     proc Hosts {kinds} {
-        lmap port [concat {*}[dict values $kinds]] {expr {[dict get $port role] eq "host" ? $port : [continue]}}
+        lmap port [concat {*}[dict values $kinds]] {if {[dict get $port role] eq "host"} {set port} else continue}
     }
 
     # A slow port is one fault, however many subnets it is kept out of.

@@ -60,7 +60,7 @@ namespace eval ::ibscope::commands::impact {
     proc Isolation {hosts lost targets} {
         lassign {} cutOff cutPorts degraded
         dict for {name ports} $hosts {
-            set gone [lmap port $ports {expr {[dict exists $lost [links::key $port]] ? $port : [continue]}}]
+            set gone [lmap port $ports {if {[dict exists $lost [links::key $port]]} {set port} else continue}]
             if {[llength $gone] == [llength $ports]} {
                 lappend cutOff $name
                 lappend cutPorts {*}$gone
@@ -87,7 +87,7 @@ namespace eval ::ibscope::commands::impact {
                 Nothing is rerouted unless a standby takes over" -ports [list $manager]
         }
         set others [lmap port [dict values [dict remove $lost {*}[lmap port $targets {links::key $port}]]] {
-            expr {[dict get $port role] eq "host" ? [continue] : $port}
+            if {[dict get $port role] eq "host"} continue else {set port}
         }]
         if {[llength $others]} {
             finding warning nodes-cut-off "Switches or routers would be cut off too:\

@@ -53,7 +53,7 @@ namespace eval ::ibscope::traffic::capacity {
     }
 
     proc Active {links} {
-        lmap link $links {expr {[links::inactive $link] ? [continue] : $link}}
+        lmap link $links {if {[links::inactive $link]} continue else {set link}}
     }
 
     # Without all the rates, uplinks weigh the same.
