@@ -19,7 +19,7 @@ namespace eval ::ibscope::convert {
             }
             Fabric convert $format stdout {*}$files
         } finally {
-            file delete {*}$spooled
+            files::discard {*}$spooled
         }
     }
 

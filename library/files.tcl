@@ -67,10 +67,25 @@ namespace eval ::ibscope::files {
         } trap POSIX {- details} {
             throw [list IBSCOPE FILE WRITE $path] "cannot write $path: [Cause $details]"
         } finally {
-            catch {file delete $temporary}
-            ::ibscope::Temporary release $temporary
+            discard $temporary
         }
         return $path
+    }
+
+    # Returns a channel to a new private file, with its path in a variable. A fatal signal removes the file.
+    proc scratch {variable} {
+        upvar 1 $variable path
+        set channel [file tempfile path]
+        ::ibscope::Temporary hold $path
+        return $channel
+    }
+
+    # Removes scratch files.
+    proc discard {args} {
+        foreach path $args {
+            catch {file delete $path}
+            ::ibscope::Temporary release $path
+        }
     }
 
     # Replaces a file by these lines.

@@ -1,6 +1,6 @@
 # libibnetdisc, which runs in a helper process under a time and a memory limit.
 
-::ibscope::Use child
+::ibscope::Use child files
 
 namespace eval ::ibscope::ibnetdisc {
     namespace path ::ibscope
@@ -29,11 +29,11 @@ namespace eval ::ibscope::ibnetdisc {
     # Runs a script in the caller's frame, with the path of a private, empty file in a variable.
     proc scratch {variable script} {
         upvar 1 $variable path
-        close [file tempfile path]
+        close [files::scratch path]
         try {
             uplevel 1 $script
         } finally {
-            file delete $path
+            files::discard $path
         }
     }
 

@@ -32,7 +32,7 @@ namespace eval ::ibscope::load {
             }
             build $sources
         } finally {
-            file delete {*}$spooled
+            files::discard {*}$spooled
         }
     }
 
@@ -211,7 +211,7 @@ namespace eval ::ibscope::load {
         variable largestStream
         variable largestExpansion
         set limit [expr {$inflates ? min($largestStream, $chunk + $largestExpansion * [file size $path]) : $largestStream}]
-        set copy [file tempfile temporary]
+        set copy [files::scratch temporary]
         lappend spooled $temporary
         try {
             fconfigure $copy -translation binary
