@@ -105,13 +105,17 @@ namespace eval ::ibscope::checks::shape {
     proc MissingAbove {fab switches child gaps} {
         set switch [dict get $switches $child]
         set parents [lmap gap $gaps {
-            string cat [expr {[llength [dict get $gap ports]] ? "from port [text::ranges [dict get $gap ports]] " : ""}] \
+            string cat [expr {[llength [dict get $gap ports]] ? "from [PortNumbers [dict get $gap ports]] " : ""}] \
                 "to [label::node [dict get $switches [dict get $gap parent] node]]"
         }]
         set claim "[label::node [dict get $switch node]] lacks [text::count [Total $gaps] uplink] that its peers have,\
             [text::series $parents 4]"
         finding warning missing-uplink "$claim; it has [llength [dict get $switch up]] left" \
             -ports [Ports $fab $switches $gaps] -summary $claim
+    }
+
+    proc PortNumbers {numbers} {
+        string cat [expr {[llength $numbers] > 1 ? "ports " : "port "}] [text::ranges $numbers]
     }
 
     proc MissingBelow {fab switches parent gaps} {

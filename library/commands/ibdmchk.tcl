@@ -114,7 +114,7 @@ namespace eval ::ibscope::commands::ibdmchk {
     # The verdict comes last, after the loop that it is about.
     proc Loops {} {
         variable run
-        set lines [concat [Check service-levels] [Check credit-loops]]
+        set lines [concat [Check adaptive-routes] [Check service-levels] [Check credit-loops]]
         set loop [dict get $run results credit loop]
         if {[llength $loop]} {
             set lines [linsert $lines end-1 {*}[report::ibdmchk::loop [dict get $run fabric] $loop]]

@@ -74,7 +74,10 @@ namespace eval ::ibscope::traffic::frame {
         try {
             $fab discover
             set doubts [report::routes::findings [lmap name $groundwork {check run $name $fab}]]
-            set entries [findings::gather $command {} {set values [{*}$analyse $fab]}]
+            set entries [findings::gather $command {} {
+                set values [{*}$analyse $fab]
+                checks::adaptive::remark [$fab nodes -type switch] "Only the static routes are followed; traffic may also take others"
+            }]
         } finally {
             annotation exec ibscope exit [dict create command $command fabric $fab]
         }
