@@ -29,19 +29,18 @@ namespace eval ::ibscope::hostlist {
     }
 
     # Returns the host list of some names. They must hold no comma, bracket or blank.
+    # Only a number at the end makes a range: Slurm 22.05 refuses n[1-2]-ib.
     proc compress {names} {
         set groups {}
         foreach name [lsort -unique $names] {
-            if {[regexp {^(.*[^0-9])([0-9]{1,9})([^0-9]*)$} $name -> prefix digits suffix]} {
-                dict lappend groups [list $prefix $suffix] $digits
+            if {[regexp {^(.*[^0-9])([0-9]{1,9})$} $name -> prefix digits]} {
+                dict lappend groups [list $prefix numbered] $digits
             } else {
                 dict set groups [list $name] {}
             }
         }
-        join [lmap {affixes numbers} $groups {
-            lassign $affixes prefix suffix
-            string cat $prefix [expr {[llength $numbers] > 1 ? "\[" : ""}] [Ranges $numbers] \
-                [expr {[llength $numbers] > 1 ? "\]" : ""}] $suffix
+        join [lmap {key numbers} $groups {
+            format [expr {[llength $numbers] > 1 ? {%s[%s]} : {%s%s}}] [lindex $key 0] [Ranges $numbers]
         }] ,
     }
 
