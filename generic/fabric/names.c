@@ -68,7 +68,25 @@ static void add_match(Matches *matches, IbsPort *port)
 
 /* ---- Names. ---- */
 
-typedef enum { MAPPED_NAME, DESCRIPTION, FIRST_WORD, SPELLING_COUNT } Spelling;
+typedef enum { MAPPED_NAME, DESCRIPTION, FIRST_WORD, SWITCH_NAME, SPELLING_COUNT } Spelling;
+
+/* A managed switch calls itself "MF0;leaf1:MQM8700/U1", and a director's chip
+ * "MF0;core:CS7500/L03/U1". Leaves "leaf1" and "core/L03" of those, and nothing of any other. */
+static void cut_switch_name(char name[IBS_NAME_SIZE])
+{
+    static const char prefix[] = "MF0;";
+    char whole[IBS_NAME_SIZE];
+    memcpy(whole, name, sizeof whole);
+    *name = '\0';
+    const char *model = strrchr(whole, ':');
+    const char *slot = model ? strchr(model, '/') : NULL;
+    const char *unit = strrchr(whole, '/');
+    if (!slot || strncmp(whole, prefix, strlen(prefix)) != 0 || strcmp(unit, "/U1") != 0)
+        return;
+    const char *host = whole + strlen(prefix);
+    (void)snprintf(name, IBS_NAME_SIZE, "%.*s%.*s", (int)(model - host), host, (int)(unit - slot),
+                   slot);
+}
 
 static void spell(const IbsFabric *fabric, const IbsNode *node, Spelling spelling,
                   char name[IBS_NAME_SIZE])
@@ -78,6 +96,8 @@ static void spell(const IbsFabric *fabric, const IbsNode *node, Spelling spellin
          name);
     if (spelling == FIRST_WORD)
         name[strcspn(name, " ")] = '\0';
+    if (spelling == SWITCH_NAME)
+        cut_switch_name(name);
 }
 
 static void match_name(const IbsFabric *fabric, const char *wanted, Matches *matches)
