@@ -36,6 +36,9 @@ namespace eval ::ibscope::formats::pairs {
     # good, slow, none or a number; and the results' "heading" and "unit".
     proc read {path lines kind column} {
         set records [dict filter [sheet::records $path [Uncommented $lines]] script {- record} {regexp {[[:alnum:]]} $record}]
+        if {[dict size $records] == 0} {
+            throw [list IBSCOPE FILE FORMAT $path] "$path is empty"
+        }
         set layout [Layout $path $records $kind $column]
         dict with layout {}
         lassign {} names results
@@ -132,7 +135,7 @@ namespace eval ::ibscope::formats::pairs {
         variable headings
         lassign [Sample $path $records $kind] separator hosts sample
         set rows [dict values $sample]
-        lassign [Headings $records [lindex $sample 0] $separator $kind [llength [lindex $rows 0]]] after titles
+        lassign [Headings $records [lindex $sample 0] $separator $kind $hosts [llength [lindex $rows 0]]] after titles
         set adapters [Columns $rows [list apply {{kind cell} {expr {[{*}$kind $cell] eq "adapter"}}} $kind]]
         if {[llength $adapters] > 2} {
             files::malformed $path [lindex $sample 0] "more than two columns name adapters"
@@ -176,18 +179,24 @@ namespace eval ::ibscope::formats::pairs {
 
     # Returns the line and the cells of the last row of words above line FIRST. Plain columns can be told
     # by their headings only if those are as many.
-    proc Headings {records first separator kind width} {
+    proc Headings {records first separator kind hosts width} {
         set found {0 {}}
         foreach {number record} [sheet::top $records] {
             if {$number == $first} break
             set row [Cells [string trimleft $record "# "] $separator $kind]
             set words [lmap cell $row {expr {$cell eq "" ? [continue] : [figures::parse $cell] in {"" none}}}]
-            if {[llength $words] >= 3 && 0 ni $words && "host" ni [lmap cell $row {{*}$kind $cell}]
-                && ($separator ne " " || [llength $row] == $width)} {
+            if {[llength $words] >= 3 && (0 ni $words || [HeadsHosts [lmap column $hosts {lindex $row $column}]])
+                && "host" ni [lmap cell $row {{*}$kind $cell}] && ($separator ne " " || [llength $row] == $width)} {
                 set found [list $number $row]
             }
         }
         return $found
+    }
+
+    # Beside "client" and "server", even "Passed" or 65536 is a heading. server01 is a host that we do not know.
+    proc HeadsHosts {cells} {
+        variable headings
+        expr {![regexp {\d} $cells] && ([regexp [dict get $headings source] $cells] || [regexp [dict get $headings destination] $cells])}
     }
 
     # Returns the columns in which a test holds for any of the rows.
