@@ -57,6 +57,9 @@ namespace eval ::ibscope::report::locate {
     proc verdict {values} {
         dict with values {}
         set lost [expr {$broken ? " Left out, since their routes cannot be followed: [text::count $broken pair]." : ""}]
+        if {$ignored} {
+            append lost " Ignored: $ignored of [text::count $rows result]."
+        }
         if {$pairs == 0} {
             return "Nothing can be located.$lost"
         } elseif {$slow == 0} {
