@@ -115,8 +115,8 @@ namespace eval ::ibscope::commands::load {
         }
         if {$cables_overloaded} {
             lappend sentences "$cables_overloaded of the [text::count $cables_used cable] in use would be asked for more than\
-                [expr {$cables_overloaded > 1 ? "they carry" : "it carries"}]. The worst, [label::cable $busiest], would hold\
-                its [text::count [dict get $busiest flows] flow] to [format %.3g [expr {100 / $worst_load}]]% of their rate."
+                [expr {$cables_overloaded > 1 ? "they carry" : "it carries"}]. The worst, [label::cable $busiest], has\
+                [text::count [dict get $busiest flows] flow] and would carry [format %.3g [expr {100 / $worst_load}]]% of what is asked."
         } elseif {$cables_used} {
             lappend sentences "None of the [text::count $cables_used cable] in use would be asked for more than it carries."
         }
