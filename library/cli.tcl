@@ -5,6 +5,7 @@
 namespace eval ::ibscope::cli {
     namespace path ::ibscope
     variable commands {}
+    variable current ibscope
     variable started [clock microseconds]
 
     # The longest matching beginning of an error code, after IBSCOPE, gives the exit code.
@@ -18,12 +19,13 @@ namespace eval ::ibscope::cli {
     }
 
     # Registers a command. Its -main gets the options and the arguments, and returns the exit code.
+    # -diverts lists the switches that reserve stdout for the command's data, or is "always".
     proc define {name args} {
         variable commands
         variable builtIn
         set command [dict merge {
             -summary "" -usage "" -options {} -notes "" -style gnu -stop-at-argument 0
-            -exit-codes {} -complain {} -plugins 0
+            -exit-codes {} -complain {} -plugins 0 -diverts json
         } $args]
         dict set command -options [dict merge [dict get $command -options] $builtIn \
             [dict get $command -options]]
@@ -64,8 +66,24 @@ namespace eval ::ibscope::cli {
 
     # Runs a command, and exits with its status.
     proc main {name words} {
+        variable current $name
         set command [definition $name]
         Finish $name $command [list Run $name $command $words]
+    }
+
+    # Prints a line on stderr, after the command's name. The work goes on if stderr is gone.
+    proc say {line} {
+        variable current
+        Use text
+        catch {puts stderr "$current: [text::printable $line]"}
+        return
+    }
+
+    # Says each of some findings, for a command whose stdout has no place for them.
+    proc tell {findings} {
+        foreach finding $findings {
+            say "[dict get $finding severity]: [dict get $finding message]"
+        }
     }
 
     # Stops the traces that still run. Returns the exit code, which is not 0 if one has lost events.
@@ -78,7 +96,7 @@ namespace eval ::ibscope::cli {
             try {
                 tracelog stop $trace
             } trap {IBSCOPE FILE} {message} {
-                catch {puts stderr "$name: [text::printable $message]"}
+                say $message
                 set status [expr {$status eq "0" ? 5 : $status}]
             }
         }
@@ -123,13 +141,21 @@ namespace eval ::ibscope::cli {
             tracecommand::start $name $options
         }
         if {[dict exists $options scripts]} {
-            Use site
+            Use divert site
+            if {[Diverts $command $options]} {
+                divert::begin
+            }
             site::load [dict get $options scripts]
         }
         if {[dict get $command -plugins]} {
             plugins::register $options
         }
         [dict get $command -main] $options $arguments
+    }
+
+    proc Diverts {command options} {
+        set switches [dict get $command -diverts]
+        expr {$switches eq "always" || 1 in [dict values [dict filter $options key {*}$switches]]}
     }
 
     # A plug-in that cannot be loaded does not stand in the way of --help.

@@ -1,6 +1,6 @@
 # The options that commands share, and the session and fabric that they describe.
 
-::ibscope::Use options
+::ibscope::Use cli options
 
 namespace eval ::ibscope::connect {
     namespace path ::ibscope
@@ -75,14 +75,14 @@ namespace eval ::ibscope::connect {
     proc names {options} {
         variable defaultNameMap
         if {![dict exists $options name-map] && ![file exists $defaultNameMap]} return
-        Use formats/namemap text
+        Use formats/namemap
         if {[dict exists $options name-map]} {
             return [formats::namemap::read [dict get $options name-map]]
         }
         try {
             formats::namemap::read $defaultNameMap
         } trap {IBSCOPE FILE} {message} {
-            puts stderr "warning: not using the node-name map: [text::printable $message]"
+            cli::say "warning: not using the node-name map: $message"
         }
     }
 }

@@ -1,6 +1,6 @@
 # One run of a classic diagnostic command: its sections, its log, its findings and its exit code.
 
-::ibscope::Use annotation check divert files findings report/classic report/fold report/json
+::ibscope::Use check divert files findings lifecycle report/classic report/fold report/json
 
 namespace eval ::ibscope::diagnosis {
     namespace path ::ibscope
@@ -22,16 +22,13 @@ namespace eval ::ibscope::diagnosis {
             Use report/html/diagnosis
             report::html::page::vet [dict get $options html] [inputs $options]
         }
-        if {[dict get $options json]} {
-            divert::begin
-        }
         section Preparation setup -quiet {
-            annotation exec ibscope enter [dict create command $command options [Public $options] fabric $fab]
+            lifecycle::enter $command $options fabric $fab
             try {
                 uplevel 1 $preparation
             } on error {message details} {
                 progress ""
-                annotation exec ibscope exit [dict create command $command fabric $fab]
+                lifecycle::leave $command fabric $fab
                 return -options $details $message
             }
         }
@@ -190,8 +187,7 @@ namespace eval ::ibscope::diagnosis {
     proc leave {exitCode} {
         variable run
         section "Site Scripts" site -quiet {
-            annotation exec ibscope exit [dict create command [dict get $run command] \
-                fabric [dict get $run fabric] findings [findings] exit_code $exitCode]
+            lifecycle::leave [dict get $run command] fabric [dict get $run fabric] findings [findings] exit_code $exitCode
         }
     }
 
@@ -217,10 +213,8 @@ namespace eval ::ibscope::diagnosis {
         set document [dict replace $document exit_code $exitCode health $health verdict $verdict \
             checks [dict get $run results] findings [findings]]
         if {[dict get $run options json]} {
-            divert::end
-            puts [json::document [dict get $run command] [dict merge {exit_code number health string verdict string} $members {
-                checks {array {object {check string title string status string lines {array string}}}}
-            }] $document]
+            divert::print [json::document [dict get $run command] \
+                [dict merge {exit_code number health string verdict string} $members {checks {array check}}] $document]
         }
         if {$log ne ""} {
             files::write $log [dict get $run log]
@@ -236,11 +230,6 @@ namespace eval ::ibscope::diagnosis {
         set rank [tcl::mathfunc::max $rank {*}[lmap finding $known {findings::rank [dict get $finding severity]}]]
         set isPartial [expr {[llength [unchecked]] || "skipped" in [lmap result [dict get $run results] {dict get $result status}]}]
         lindex [list [expr {$isPartial ? "partly-checked" : "healthy"}] warnings unhealthy] $rank
-    }
-
-    # Site scripts have no use for the keys.
-    proc Public {options} {
-        dict remove $options m_key sm_key -given
     }
 
     # A shared /tmp would let others plant links under the files' names.
@@ -284,7 +273,7 @@ namespace eval ::ibscope::diagnosis {
 
     proc Run {name listener arguments} {
         variable run
-        check run $name -options [Public [dict get $run options]] -listener [namespace code $listener] {*}$arguments
+        check run $name -options [lifecycle::public [dict get $run options]] -listener [namespace code $listener] {*}$arguments
     }
 
     proc Keep {name entry} {

@@ -1,14 +1,40 @@
-# With --json, stdout holds one document, so what site scripts print meanwhile goes to stderr.
+# Where stdout is for a program to read, as with --json, what site scripts print goes to stderr.
 
 namespace eval ::ibscope::divert {
+    variable isOn 0
+
     # Sends what is written to stdout to stderr, until "end".
     proc begin {} {
+        variable isOn 1
         chan push stdout [namespace code Transform]
     }
 
     # Gives stdout back.
     proc end {} {
+        variable isOn 0
         chan pop stdout
+    }
+
+    # Runs a script in the caller's frame with the real stdout, and returns its result.
+    proc lifted {script} {
+        variable isOn
+        if {!$isOn} {
+            return [uplevel 1 $script]
+        }
+        end
+        try {
+            uplevel 1 $script
+        } finally {
+            begin
+        }
+    }
+
+    # Prints a line on the real stdout.
+    proc print {text} {
+        lifted {
+            puts $text
+            flush stdout
+        }
     }
 
     proc Transform {operation channel args} {

@@ -1,6 +1,6 @@
 # ibscope collect: sweeps the counters into detail tables, for a while or around a command.
 
-::ibscope::Use annotation child cli connect detail detail/sampler divert files findings text
+::ibscope::Use annotation child cli connect detail detail/sampler divert files findings lifecycle text
 
 namespace eval ::ibscope::commands::collect {
     namespace path ::ibscope
@@ -36,9 +36,6 @@ namespace eval ::ibscope::commands::collect {
         # A script's choice of directory stands unless -o is given. Either must be writable.
         detail directory [dict get [dict merge [list directory [detail directory]] $options] directory]
         RequireRoom [detail directory]
-        if {[dict get $options json]} {
-            divert::begin
-        }
         if {[llength [dict get $options scripts]] == 0} {
             Use detail/ready
             detail::ready::install
@@ -57,7 +54,7 @@ namespace eval ::ibscope::commands::collect {
             Step detail::sampler::begin
         }
         TrapStops
-        Fire enter options [dict remove $options m_key sm_key -given]
+        Fire enter options [lifecycle::public $options]
         if {[llength [detail::swept]] || [llength [detail names]] == 0} {
             Step detail::sampler::begin
         }
@@ -161,14 +158,9 @@ namespace eval ::ibscope::commands::collect {
             set message [dict get $finding message]
             if {![dict exists $findings $message]} {
                 dict set findings $message $finding
-                Say "[dict get $finding severity]: $message"
+                cli::tell [list $finding]
             }
         }
-    }
-
-    # The tables are still to be dumped when the terminal has gone.
-    proc Say {line} {
-        catch {puts stderr "collect: [text::printable $line]"}
     }
 
     # The command's failure comes first; then anything that may have cost the results.
@@ -192,17 +184,16 @@ namespace eval ::ibscope::commands::collect {
         set written [detail::written]
         if {[dict get $options json]} {
             Use report/json
-            divert::end
-            puts [json::document collect {
+            divert::print [json::document collect {
                 exit_code number sweeps number ports number ports_missed number ports_unread number dumps {map string}
             } [dict create exit_code $status {*}$summary dumps $written findings [dict values $findings]]]
             return $status
         }
         if {[dict get $summary sweeps]} {
-            Say "[text::count [dict get $summary sweeps] sweep] of [text::count [dict get $summary ports] port]"
+            cli::say "[text::count [dict get $summary sweeps] sweep] of [text::count [dict get $summary ports] port]"
         }
         foreach path [dict values $written] {
-            Say "wrote $path"
+            cli::say "wrote $path"
         }
         return $status
     }

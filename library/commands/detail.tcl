@@ -15,9 +15,7 @@ namespace eval ::ibscope::commands::detail {
         set form [expr {[dict get $options json] ? "asJson" : [dict get $options csv] ? "asCsv" : "asText"}]
         puts [join [report::detail::$form $report] \n]
         if {$form ne "asJson" && [dict exists $report findings]} {
-            foreach finding [dict get $report findings] {
-                puts stderr "warning: [text::printable [dict get $finding message]]"
-            }
+            cli::tell [dict get $report findings]
         }
         return 0
     }

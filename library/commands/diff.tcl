@@ -1,6 +1,6 @@
 # ibscope diff: what changed between two states of a fabric.
 
-::ibscope::Use annotation check cli connect diff/diff divert findings report/diff
+::ibscope::Use check cli connect diff/diff divert findings lifecycle report/diff
 
 namespace eval ::ibscope::commands::diff {
     namespace path ::ibscope
@@ -14,25 +14,20 @@ namespace eval ::ibscope::commands::diff {
         }
         set old [connect::fabric [dict replace $options from [dict get $report old]]]
         set new [connect::fabric [dict replace $options from [dict get $report new]]]
-        if {[dict get $options json]} {
-            divert::begin
-        }
-        set event [dict create command diff fabric $new old_fabric $old]
         set findings [findings::among [findings::gather diff {} {
-            annotation exec ibscope enter [dict replace $event options [dict remove $options m_key sm_key -given]]
+            lifecycle::enter diff $options fabric $new old_fabric $old
             checks::input::warn $old
             checks::input::warn $new
             set comparison [diff::compare $old $new [dict get $options all]]
             dict set report changes [Raise [dict get $comparison changes]]
         }]]
         lappend findings {*}[findings::among [findings::gather site {} {
-            annotation exec ibscope exit [dict replace $event findings $findings \
-                exit_code [dict get [Conclude $report $findings] exit_code]]
+            lifecycle::leave diff fabric $new old_fabric $old findings $findings \
+                exit_code [dict get [Conclude $report $findings] exit_code]
         }]]
         set report [Conclude $report $findings]
         if {[dict get $options json]} {
-            divert::end
-            puts [report::diff::asJson $report]
+            divert::print [report::diff::asJson $report]
         } else {
             puts [join [report::diff::asText $report [dict get $options all]] \n]
         }

@@ -20,7 +20,7 @@ namespace eval ::ibscope::commands::dump2psl {
         dict for {key words} $notes {
             lassign [dict get $counts $key] count guid
             if {$count} {
-                puts stderr "dump2psl: warning: [text::count $count port] $words, such as $guid"
+                cli::say "warning: [text::count $count port] $words, such as $guid"
             }
         }
         return 0

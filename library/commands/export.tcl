@@ -1,6 +1,6 @@
 # ibscope export: Prometheus metrics for every linked port, to a file or over HTTP.
 
-::ibscope::Use annotation check cli connect divert export/listener export/metrics files pace text watch/watch
+::ibscope::Use annotation check cli connect divert export/listener export/metrics files lifecycle pace watch/watch
 
 namespace eval ::ibscope::commands::export {
     namespace path {::ibscope ::ibscope::export}
@@ -18,10 +18,8 @@ namespace eval ::ibscope::commands::export {
 
     proc Main {options arguments} {
         Validate $options $arguments
-        # Stdout is for the metrics alone, whatever site scripts print.
-        divert::begin
         set fab [connect::fabric $options]
-        annotation exec ibscope enter [dict create command export fabric $fab]
+        lifecycle::enter export $options fabric $fab
         set scratch {}
         try {
             pace::stopOn SIGINT SIGTERM SIGHUP
@@ -30,13 +28,13 @@ namespace eval ::ibscope::commands::export {
                     set scratch [list [Scratch]]
                     dict set options output {*}$scratch
                 }
-                Say "serving [listener::start [dict get $options listen] [file normalize [dict get $options output]]]"
+                cli::say "serving [listener::start [dict get $options listen] [file normalize [dict get $options output]]]"
             }
             Repeat $fab $options
         } finally {
             set wasServed [listener::stop]
             file delete {*}$scratch
-            annotation exec ibscope exit [dict create command export fabric $fab]
+            lifecycle::leave export fabric $fab
         }
         if {!$wasServed} {
             throw {IBSCOPE LISTEN} "the HTTP server has died"
@@ -102,11 +100,11 @@ namespace eval ::ibscope::commands::export {
             if {[dict get $tally sweeps] in [list 1 [dict get $options count]] || [dict get $tally inARow] == $mostFailuresInARow} {
                 return -options $details $message
             }
-            return [Say "a sweep failed: $message"]
+            return [cli::say "a sweep failed: $message"]
         }
         dict set tally inARow 0
         foreach line [watch::news 10] {
-            Say $line
+            cli::say $line
         }
         Publish $options [list WriteAll $started $failures]
         annotation exec ibscope sample [dict create command export fabric $fab sweeps [dict get $tally sweeps] failures $failures]
@@ -131,10 +129,10 @@ namespace eval ::ibscope::commands::export {
                 {*}$writer $channel
             }
         } else {
-            divert::end
-            chan configure stdout -translation binary -buffering full
-            {*}$writer stdout
-            divert::begin
+            divert::lifted {
+                chan configure stdout -translation binary -buffering full
+                {*}$writer stdout
+            }
         }
     }
 
@@ -166,13 +164,7 @@ namespace eval ::ibscope::commands::export {
             sweeps_total [list {} [dict get $tally sweeps]] sweep_failures_total [list {} [dict get $tally failures]]
     }
 
-    # The metrics still matter when the log has gone.
-    proc Say {line} {
-        catch {puts stderr "export: [text::printable $line]"}
-        return
-    }
-
-    cli::define export -main Main -exit-codes {LISTEN 5} \
+    cli::define export -main Main -diverts always -exit-codes {LISTEN 5} \
         -summary "Give Prometheus the counters, state and rate of every link." \
         -usage {[--output FILE] [--listen [ADDRESS:]PORT] [OPTIONS]} \
         -notes "With neither --output nor --listen, one sweep goes to stdout. No counter is ever cleared." \

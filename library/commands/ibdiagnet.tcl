@@ -1,6 +1,7 @@
 # ibdiagnet: what is wrong with this fabric?
 
-::ibscope::Use cli classic diagnosis measure net/baseline net/causes net/output net/selection plan/run report/net
+::ibscope::Use classic cli diagnosis divert measure net/baseline net/causes net/output net/selection plan/run \
+    report/net
 
 namespace eval ::ibscope::commands::ibdiagnet {
     namespace path ::ibscope
@@ -50,7 +51,7 @@ namespace eval ::ibscope::commands::ibdiagnet {
             puts [join [net::selection::listing] \n]
             return 0
         }
-        puts [json::document ibdiagnet {checks {array {object {check string title string needs {array string}}}}} \
+        divert::print [json::document ibdiagnet {checks {array {object {check string title string needs {array string}}}}} \
             [dict create checks [net::selection::described]]]
         return 0
     }

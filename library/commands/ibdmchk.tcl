@@ -1,6 +1,6 @@
 # ibdmchk: verifies the routing in a subnet manager's dumps.
 
-::ibscope::Use annotation check cli connect files report/classic report/ibdmchk report/routes routing
+::ibscope::Use check cli connect divert files lifecycle report/classic report/ibdmchk report/routes routing
 
 namespace eval ::ibscope::commands::ibdmchk {
     namespace path ::ibscope
@@ -23,15 +23,14 @@ namespace eval ::ibscope::commands::ibdmchk {
         set options [WithUsualFiles $options]
         set fab [Load $options]
         set run [dict create fabric $fab options [CheckOptions $fab $options] checks {} results {} lines {}]
-        annotation exec ibscope enter [dict create command ibdmchk options $options fabric $fab]
+        lifecycle::enter ibdmchk $options fabric $fab
         Settings $fab $options
         foreach step {Input Hosts Everything Multicast Loops} {
             if {![HasFailed]} $step
         }
         set status [HasFailed]
-        puts [expr {[dict get $options json] ? [Document $status] : [join [dict get $run lines] \n]}]
-        annotation exec ibscope exit [dict create command ibdmchk fabric $fab \
-            findings [report::routes::findings [dict get $run checks]] exit_code $status]
+        divert::print [expr {[dict get $options json] ? [Document $status] : [join [dict get $run lines] \n]}]
+        lifecycle::leave ibdmchk fabric $fab findings [report::routes::findings [dict get $run checks]] exit_code $status
         return $status
     }
 

@@ -1,6 +1,6 @@
 # ibscope routes: does every host reach every other, and can the routes deadlock?
 
-::ibscope::Use annotation check cli connect files label report/routes routing
+::ibscope::Use check cli connect divert files label lifecycle report/routes routing
 
 namespace eval ::ibscope::commands::routes {
     namespace path ::ibscope
@@ -19,13 +19,10 @@ namespace eval ::ibscope::commands::routes {
         }
         ProtectInputs $options
         set fab [connect::fabric $options]
-        annotation exec ibscope enter [dict create command routes fabric $fab]
-        try {
+        lifecycle::around routes $options $fab {
             $fab discover
             routing::requireInput $fab
             expr {[dict get $options dump] ? [Dump $fab $options] : [Report $fab $options]}
-        } finally {
-            annotation exec ibscope exit [dict create command routes fabric $fab]
         }
     }
 
@@ -50,7 +47,7 @@ namespace eval ::ibscope::commands::routes {
             [lmap name $names {check run $name -options $chosen $fab}] $written]
         set status [findings::status [report::routes::findings $checks] [dict get $options fail-on]]
         if {[dict get $options json]} {
-            puts [report::routes::document routes $status $checks [routing::take]]
+            divert::print [report::routes::document routes $status $checks [routing::take]]
         } else {
             puts [join [report::routes::lines $checks [routing::take]] \n]
         }
@@ -71,22 +68,18 @@ namespace eval ::ibscope::commands::routes {
 
     # The tables go to stdout, so what is missing from them is told on stderr.
     proc Dump {fab options} {
-        Use formats/fts
         set checks [concat [list [check run discovery $fab]] [WriteLanes $fab $options] \
-            [list [Output "the dump" [formats::fts::write $fab stdout]]]]
+            [list [Output "the dump" [divert::lifted {$fab write fts stdout}]]]]
         set findings [report::routes::findings $checks]
-        foreach finding $findings {
-            puts stderr "routes: [text::printable [dict get $finding message]]"
-        }
+        cli::tell $findings
         findings::status $findings [dict get $options fail-on]
     }
 
     # Returns a result like a check's for each file written.
     proc WriteLanes {fab options} {
         lmap {format path} [dict filter $options key psl slvl] {
-            Use formats/$format
             files::writing $path channel {
-                set failures [formats::${format}::write $fab $channel]
+                set failures [$fab write $format $channel]
                 if {[llength $failures] && [chan tell $channel] == 0} {
                     throw [list IBSCOPE FILE WRITE $path] "cannot write $path: [dict get [lindex $failures 0] message]"
                 }
@@ -106,7 +99,7 @@ namespace eval ::ibscope::commands::routes {
         dict create check output title Files status checked findings [findings::among $entries] lines [list "Wrote $what."]
     }
 
-    cli::define routes -main Main \
+    cli::define routes -main Main -diverts {json dump} \
         -summary "Prove that every host reaches every other, and that the routes cannot deadlock." \
         -usage {[--from FILE]... [OPTIONS]} \
         -options [dict merge {

@@ -1,6 +1,6 @@
 # ibscope run: a script with the package loaded and its commands imported.
 
-::ibscope::Use annotation cli connect site
+::ibscope::Use cli connect lifecycle site
 
 namespace eval ::ibscope::commands::run {
     namespace path ::ibscope
@@ -16,7 +16,7 @@ namespace eval ::ibscope::commands::run {
         }
         set ::argv0 $path
         set ::argc [llength $::argv]
-        annotation exec ibscope enter {command run}
+        lifecycle::enter run $options
         rename ::exit [namespace current]::Quit
         interp alias {} ::exit {} [namespace which Exit]
         try {
@@ -44,7 +44,7 @@ namespace eval ::ibscope::commands::run {
         variable left
         if {!$left} {
             set left 1
-            annotation exec ibscope exit {command run}
+            lifecycle::leave run
         }
     }
 

@@ -1,6 +1,6 @@
 # ibscope shell: tclsh with the package imported and a fabric ready.
 
-::ibscope::Use annotation cli connect shell/help shell/input shell/show text
+::ibscope::Use cli connect lifecycle shell/help shell/input shell/show text
 
 namespace eval ::ibscope::commands::shell {
     namespace path ::ibscope
@@ -16,7 +16,7 @@ namespace eval ::ibscope::commands::shell {
         interp alias {} ::table {} ::ibscope::shell::show::print
         interp alias {} ::exit {} [namespace which Exit] [Hide ::exit]
         set ready [Connect $options]
-        annotation exec ibscope enter [dict create command shell {*}[expr {[info exists ::fab] ? [list fabric $::fab] : {}}]]
+        lifecycle::enter shell $options {*}[expr {[info exists ::fab] ? [list fabric $::fab] : {}}]
         if {[shell::input::open]} {
             Interruptible
             puts "ibscope [package present ibscope]. $ready Try: help"
@@ -41,7 +41,7 @@ namespace eval ::ibscope::commands::shell {
             if {[llength [lsearch -all -regexp [dict get $options -given] {^(ca|port)$}]]} {
                 return -options $details $message
             }
-            puts stderr "shell: [text::printable $message]"
+            cli::say $message
             return "There is no fabric yet: set fab \[fabric load FILE\]."
         }
         if {[$::fab session] eq ""} {
@@ -96,7 +96,7 @@ namespace eval ::ibscope::commands::shell {
 
     proc Leave {} {
         shell::input::close
-        annotation exec ibscope exit {command shell}
+        lifecycle::leave shell
     }
 
     proc Exit {quit {status 0}} {

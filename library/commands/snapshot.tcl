@@ -1,6 +1,7 @@
 # ibscope snapshot: saves a fabric in one file, for any command's --from.
 
-::ibscope::Use cli connect files formats/snapshot formats/snapshot-capture inventory label packages report/json text
+::ibscope::Use check cli connect files findings formats/snapshot formats/snapshot-capture inventory packages \
+    report/json text
 
 namespace eval ::ibscope::commands::snapshot {
     namespace path {::ibscope ::ibscope::formats::snapshot}
@@ -30,9 +31,10 @@ namespace eval ::ibscope::commands::snapshot {
         }
         dict set origin parts [Parts $fab $failures [dict get $options skip]]
         set origin [formats::snapshot::write $fab $path $origin [capture::holdings [dict get $options skip]]]
-        Report [dict merge $origin [dict filter $found key nodes links] \
-            [dict create file $path bytes [file size $path] findings [Findings $fab $failures]]] $options
-        dict get $origin partial
+        set status [dict get $origin partial]
+        Report [dict merge $origin [dict filter $found key nodes links] [dict create exit_code $status \
+            complete [expr {!$status}] file $path bytes [file size $path] findings [Findings $fab $failures]]] $options
+        return $status
     }
 
     proc Skipped {options} {
@@ -72,21 +74,18 @@ namespace eval ::ibscope::commands::snapshot {
 
     proc Findings {fab failures} {
         variable worded
-        set findings [lmap warning [$fab warnings] {
-            dict with warning {}
-            dict create severity warning check input code $code ports [list $port] \
-                message "$file: [label::port $port]: $message[More $further]"
-        }]
-        dict for {name list} $failures {
-            set index 0
-            foreach failure [lrange $list 0 $worded-1] {
-                set further [expr {[incr index] == $worded ? [llength $list] - $worded : 0}]
-                lappend findings [dict create severity warning check snapshot code not-captured \
-                    message "$name: [dict get $failure message][More $further]" \
-                    ports [dict values [dict filter $failure key port]]]
+        set entries [findings::gather input {} {checks::input::warn $fab}]
+        lappend entries {*}[findings::gather snapshot {} {
+            dict for {name list} $failures {
+                set index 0
+                foreach failure [lrange $list 0 $worded-1] {
+                    set further [expr {[incr index] == $worded ? [llength $list] - $worded : 0}]
+                    finding warning not-captured "$name: [dict get $failure message][More $further]" \
+                        -ports [dict values [dict filter $failure key port]]
+                }
             }
-        }
-        return $findings
+        }]
+        findings::among $entries
     }
 
     proc More {count} {
@@ -96,15 +95,13 @@ namespace eval ::ibscope::commands::snapshot {
     proc Report {report options} {
         if {[dict get $options json]} {
             puts [json::document snapshot {
-                file string bytes number taken time source string partial boolean nodes number links number
+                exit_code number file string bytes number taken time source string complete boolean nodes number links number
                 parts {map {object {status string failures number}}}
             } $report]
             return
         }
         dict with report {}
-        foreach finding $findings {
-            puts stderr "warning: [text::printable [dict get $finding message]]"
-        }
+        cli::tell $findings
         set line "Wrote $file: [text::count $nodes node], [text::count $links link], $bytes bytes."
         foreach {status words} {skipped Skipped partial "PARTIAL, with gaps in"} {
             set names [dict keys [dict filter $parts script {- part} {expr {[dict get $part status] eq $status}}]]

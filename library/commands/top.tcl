@@ -1,6 +1,6 @@
 # ibscope top: the busiest, most congested and most error-prone cables, as they change.
 
-::ibscope::Use annotation cli connect divert findings pace report/top text top/rows top/screen top/terminal watch/watch
+::ibscope::Use cli connect divert findings lifecycle pace report/top text top/rows top/screen top/terminal watch/watch
 
 namespace eval ::ibscope::commands::top {
     namespace path {::ibscope ::ibscope::top}
@@ -13,12 +13,8 @@ namespace eval ::ibscope::commands::top {
         }
         set isScreen [expr {![dict get $options once] && ![dict get $options json] && ![dict exists $options count] &&
             [terminal::isPresent]}]
-        if {[dict get $options json]} {
-            divert::begin
-        }
         set fab [connect::fabric $options]
-        annotation exec ibscope enter [dict create command top fabric $fab]
-        try {
+        lifecycle::around top $options $fab {
             watch::begin $fab
             set failures [watch::sweep]
             RequireReadings $fab $failures
@@ -30,8 +26,6 @@ namespace eval ::ibscope::commands::top {
                 pace::stopOn SIGINT SIGTERM
                 Repeat [dict merge {count 1} $options] failures {Print $options $failures}
             }
-        } finally {
-            annotation exec ibscope exit [dict create command top fabric $fab]
         }
         return 0
     }
@@ -75,10 +69,7 @@ namespace eval ::ibscope::commands::top {
         }
         set findings [Findings $failures]
         if {[dict get $options json]} {
-            divert::end
-            puts [report::top::document $rows [dict get $options sort] $findings]
-            flush stdout
-            divert::begin
+            divert::print [report::top::document $rows [dict get $options sort] $findings]
             return
         }
         set title "[report::top::time]  [report::top::summary $all]; [llength $rows] shown, by [dict get $options sort]"
@@ -91,7 +82,7 @@ namespace eval ::ibscope::commands::top {
     proc Findings {failures} {
         findings::among [findings::gather top {} {
             foreach warning [list [watch::undiscovered] \
-                [watch::warning counters-unread "Could not read the counters of" "in the last sweep" [watch::unexplained $failures]]] {
+                [watch::warning counters-unreadable "Could not read the counters of" "in the last sweep" [watch::unexplained $failures]]] {
                 if {[llength $warning]} {
                     finding warning {*}$warning
                 }

@@ -1,6 +1,6 @@
 # ibscope topology: prints the nodes and links of a fabric, or converts them.
 
-::ibscope::Use annotation check cli connect files findings report/topology
+::ibscope::Use check cli connect divert files findings lifecycle report/topology
 
 namespace eval ::ibscope::commands::topology {
     namespace path ::ibscope
@@ -14,15 +14,12 @@ namespace eval ::ibscope::commands::topology {
         set format [Format $options]
         ProtectInputs $options
         set fab [connect::fabric $options]
-        annotation exec ibscope enter [dict create command topology fabric $fab]
-        try {
+        lifecycle::around topology $options $fab {
             # A fabric that cannot be discovered at all is a failure, not a finding.
             $fab discover
             set findings [Findings $fab]
             set status [findings::status $findings [dict get $options fail-on]]
             Write $fab $format $options $findings $status
-        } finally {
-            annotation exec ibscope exit [dict create command topology fabric $fab]
         }
         return $status
     }
@@ -72,7 +69,7 @@ namespace eval ::ibscope::commands::topology {
         } elseif {$isToFile} {
             files::write [dict get $options output] [Lines $fab $format $findings $status]
         } else {
-            puts [join [Lines $fab $format $findings $status] \n]
+            divert::print [join [Lines $fab $format $findings $status] \n]
         }
     }
 
@@ -91,7 +88,7 @@ namespace eval ::ibscope::commands::topology {
         }
     }
 
-    cli::define topology -main Main \
+    cli::define topology -main Main -diverts always \
         -summary "Print the nodes and links of a fabric, or convert them to another format." \
         -usage {[--from FILE]... [--format FORMAT] [-o FILE]} \
         -options [dict merge {

@@ -1,12 +1,12 @@
 # ibscope tracefmt: trace files as text, merged by time.
 
-::ibscope::Use cli connect formats/ibtrace report/json text trace/event trace/filter
+::ibscope::Use cli connect findings formats/ibtrace report/json text trace/event trace/filter
 
 namespace eval ::ibscope::commands::tracefmt {
     namespace path ::ibscope
 
     variable eventSchema {object {
-        sequence number time number process string pid number provider string level number flags number
+        sequence number time time process string pid number provider string level number flags number
         function string text string data string
     }}
 
@@ -22,11 +22,13 @@ namespace eval ::ibscope::commands::tracefmt {
             set findings [PrintJson $readers $options]
         } else {
             set findings [Merge $readers $options event {puts [traceevent::line [dict get $options prefix] $event]}]
-            foreach finding $findings {
-                puts stderr "tracefmt: [text::printable [dict get $finding message]]"
-            }
+            cli::tell $findings
         }
-        expr {"error" in [lmap finding $findings {dict get $finding severity}] ? 5 : 0}
+        Status $findings
+    }
+
+    proc Status {findings} {
+        expr {[findings::status $findings error] ? 5 : 0}
     }
 
     # The events are streamed, since a trace may be larger than memory.
@@ -35,13 +37,12 @@ namespace eval ::ibscope::commands::tracefmt {
         set separator ""
         puts -nonewline "\{\"events\":\["
         set findings [Merge $readers $options event {
-            set microseconds [dict get $event time]
-            dict set event time [format %ld.%06d [expr {$microseconds / 1000000}] [expr {$microseconds % 1000000}]]
             dict set event data [binary encode hex [dict get $event data]]
             puts -nonewline $separator[json::encode $eventSchema $event]
             set separator ,
         }]
-        puts "\],[string range [json::document tracefmt {} [list findings $findings]] 1 end]"
+        set rest [json::document tracefmt {exit_code number} [list exit_code [Status $findings] findings $findings]]
+        puts "\],[string range $rest 1 end]"
         return $findings
     }
 

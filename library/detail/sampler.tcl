@@ -69,7 +69,7 @@ namespace eval ::ibscope::detail::sampler {
         set news [dict values [dict remove $missing {*}[dict keys $everMissed]]]
         set everMissed [dict merge $everMissed $missing]
         if {[llength $news] && [incr warningsLeft -1] >= 0} {
-            Raise [watch::warning counters-unread "Could not read the counters of" "in sweep $sweeps" $news]
+            Raise [watch::warning counters-unreadable "Could not read the counters of" "in sweep $sweeps" $news]
         }
         return $failures
     }

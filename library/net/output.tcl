@@ -5,19 +5,19 @@
 namespace eval ::ibscope::net::output {
     namespace path ::ibscope
 
-    # For each extension: the options that ask for it (all: no --only), its module, and a script that writes it. The script
+    # For each extension: the options that ask for it (all: no --only), any module, and a script that writes it. The script
     # has fab, links and path, and returns the path that it wrote. The database comes last, to hold all that the others fetched.
     variable table {
         lst          {all       lst           {Lines $path [formats::lst::lines $fab]}}
         pm           {pm        pm            {Lines $path [formats::pm::lines $fab [measure::readable $fab $links]]}}
-        fdbs         {all       fdbs          {Tables $path formats::fdbs::write $fab}}
-        mcfdbs       {all       mcfdbs        {Tables $path formats::mcfdbs::write $fab}}
+        fdbs         {all       {}            {Tables $path fdbs $fab}}
+        mcfdbs       {all       {}            {Tables $path mcfdbs $fab}}
         pkey         {all       pkey          {Lines $path [formats::pkey::lines $fab]}}
         sm           {all       sm            {Lines $path [formats::sm::lines $fab]}}
         masks        {all       masks         {Lines $path [formats::masks::lines $fab]}}
         mcgs         {{all routes} mcgs       {Lines $path [formats::mcgs::lines $fab]}}
-        slvl         {vlr       slvl          {Tables $path formats::slvl::write $fab}}
-        psl          {vlr       psl           {Paths $path $fab}}
+        slvl         {vlr       {}            {Tables $path slvl $fab}}
+        psl          {vlr       {}            {Paths $path $fab}}
         inv_csv      {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::ports $fab]}}
         links_csv    {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::links $fab]}}
         dev_info_csv {csv       ibdiagnet-csv {Lines $path [formats::ibdiagnet-csv::devices $fab]}}
@@ -38,7 +38,9 @@ namespace eval ::ibscope::net::output {
             set path [diagnosis::path $extension]
             if {$path eq ""} continue
             diagnosis::progress "-I- Writing [text::printable $path] ..."
-            Use formats/$module
+            if {$module ne ""} {
+                Use formats/$module
+            }
             lappend written {*}[Attempt $fab $links $path $script]
         }
         if {[llength $written]} {
@@ -74,16 +76,16 @@ namespace eval ::ibscope::net::output {
             finding error output-incomplete "Did not write [file tail $path]: the SA does not answer"
             throw {IBSCOPE EMPTY} ""
         }
-        Tables $path formats::psl::write $fab
+        Tables $path psl $fab
     }
 
     # What the files of --from never held is no fault of the fabric, and makes no file.
     # Tables with gaps go beside an earlier file, which may be the last whole one.
-    proc Tables {path writer fab} {
+    proc Tables {path format fab} {
         set target $path
         try {
             files::writing $path channel {
-                set failures [$writer $fab $channel]
+                set failures [$fab write $format $channel]
                 if {[llength $failures] && [$fab session] eq "" && [chan tell $channel] == 0} {
                     throw {IBSCOPE UNKNOWN} "the files do not hold its tables"
                 } elseif {[llength $failures] && [file exists $path]} {
@@ -95,7 +97,7 @@ namespace eval ::ibscope::net::output {
             if {$target eq ""} {
                 throw {IBSCOPE UNKNOWN} "its tables have gaps"
             }
-            files::writing $target channel {$writer $fab $channel}
+            files::writing $target channel {$fab write $format $channel}
         }
         if {[llength $failures]} {
             set ports [lmap failure $failures {dict get $failure port}]

@@ -123,7 +123,7 @@ namespace eval ::ibscope::report::detail {
     }
 
     proc Warned {dump code message} {
-        dict lappend dump findings [dict create severity warning check detail code $code message $message ports {}]
+        dict lappend dump findings [dict create severity warning check detail code $code message $message ports {} notes {}]
     }
 
     proc Names {spans} {

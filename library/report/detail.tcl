@@ -9,7 +9,7 @@ namespace eval ::ibscope::report::detail {
     variable schema {
         table string kind string started time dumped time sweeps number
         minus {object {table string started time dumped time sweeps number}}
-        settings {object {bucketSize number highResSize number lowResSize number ranges {array {array number}}}}
+        settings {object {bucket_size number high_res_size number low_res_size number ranges {array {array number}}}}
         columns {array {object {name string fields {array string}}}}
         rows {array {object {
             name string names {array string} node_guid string port number address string size number buckets number
@@ -76,6 +76,8 @@ namespace eval ::ibscope::report::detail {
         if {[dict exists $report total]} {
             dict set report total [WithArrays [dict get $report total]]
         }
+        dict set report settings [string map {bucketSize bucket_size highResSize high_res_size lowResSize low_res_size} \
+            [dict get $report settings]]
         list [json::document detail $schema $report]
     }
 

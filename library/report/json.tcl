@@ -15,6 +15,7 @@ namespace eval ::ibscope::json {
             severity string check string code string message string ports {array port} notes {array string}
             magnitude number
         }}
+        check {object {check string title string status string lines {array string}}}
     }
 
     # Returns the value as JSON text. It is plain ASCII, whatever the value holds.

@@ -19,7 +19,7 @@ namespace eval ::ibscope::report::routes {
             basis string
             loop {array {object {port port vl number sl number lid number source port destination port}}}
         }}
-        checks {array {object {check string title string status string lines {array string}}}}
+        checks {array check}
     }
 
     # Returns the findings of the checks' results.

@@ -1,6 +1,6 @@
 # Reads the shell's commands: through tclreadline on a terminal, if that is installed, else plainly.
 
-::ibscope::Use shell/complete
+::ibscope::Use cli shell/complete
 
 namespace eval ::ibscope::shell::input {
     namespace path ::ibscope
@@ -48,7 +48,7 @@ namespace eval ::ibscope::shell::input {
             ::close [::open $history {WRONLY CREAT} 0o600]
             ::tclreadline::readline write $history
         } on error {message} {
-            puts stderr "shell: the history was not saved: $message"
+            cli::say " the history was not saved: $message"
         }
     }
 
@@ -100,7 +100,7 @@ namespace eval ::ibscope::shell::input {
     proc StartReadline {} {
         variable history
         if {[catch {package require tclreadline}]} {
-            puts stderr "shell: install tclreadline (tcl-tclreadline) for history and Tab completion"
+            cli::say " install tclreadline (tcl-tclreadline) for history and Tab completion"
             return 0
         }
         set history [HistoryFile]

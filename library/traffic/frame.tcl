@@ -1,6 +1,6 @@
 # What impact, load and locate share: the checks beneath their answers, and how they print them.
 
-::ibscope::Use annotation check connect divert findings hosts label report/json report/routes text
+::ibscope::Use check connect divert findings hosts label lifecycle report/json report/routes text
 
 namespace eval ::ibscope::traffic::frame {
     namespace path ::ibscope
@@ -11,19 +11,10 @@ namespace eval ::ibscope::traffic::frame {
     # Runs a command, and returns its exit code. ANALYSE is called with the fabric, may raise findings,
     # and returns the values for the JSON members, with a "verdict". DESCRIBE turns those into lines.
     proc run {command options members analyse describe} {
-        if {[dict get $options json]} {
-            divert::begin
-        }
-        try {
-            lassign [Answer $command $options $analyse] values found
-        } finally {
-            if {[dict get $options json]} {
-                divert::end
-            }
-        }
+        lassign [Answer $command $options $analyse] values found
         set status [findings::status $found [dict get $options fail-on]]
         if {[dict get $options json]} {
-            puts [json::document $command [dict merge {exit_code number verdict string} $members] \
+            divert::print [json::document $command [dict merge {exit_code number verdict string} $members] \
                 [dict replace $values exit_code $status findings $found]]
         } else {
             set notices [concat {*}[lmap finding $found {report::routes::findingLines $finding}]]
@@ -70,16 +61,13 @@ namespace eval ::ibscope::traffic::frame {
     proc Answer {command options analyse} {
         variable groundwork
         set fab [connect::fabric $options]
-        annotation exec ibscope enter [dict create command $command fabric $fab]
-        try {
+        lifecycle::around $command $options $fab {
             $fab discover
             set doubts [report::routes::findings [lmap name $groundwork {check run $name $fab}]]
             set entries [findings::gather $command {} {
                 set values [{*}$analyse $fab]
                 checks::adaptive::remark [$fab nodes -type switch] "Only the static routes are followed; traffic may also take others"
             }]
-        } finally {
-            annotation exec ibscope exit [dict create command $command fabric $fab]
         }
         if {[findings::status $doubts error]} {
             dict append values verdict " Part of the fabric is not known for sure, so this may not be all."

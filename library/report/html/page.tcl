@@ -34,7 +34,7 @@ namespace eval ::ibscope::report::html::page {
             notes {array string} ports $ends]]] \
         actions [list array [list object [list severity string where string advice string \
             codes {array string} ports $ends]]] \
-        checks {array {object {check string title string status string lines {array string}}}}]]
+        checks {array check}]]
 
     # Refuses, before the work starts, a path that cannot or must not be written.
     proc vet {path inputs} {
