@@ -43,7 +43,7 @@ namespace eval ::ibscope::checks::counters {
     variable kinds {
         grew      {error   counter-growth    "counts new errors"}
         dropped   {warning vl15-dropped      "drops management packets"}
-        saturated {warning counter-saturated "has a full counter, which can show no new errors"}
+        saturated {warning counter-saturated "has a full counter, which can show no new errors,"}
         limit     {warning counter-limit     "is over a counter limit"}
         rising    {note    counter-rising    "counts a few new errors"}
         old       {note    old-errors        "carries older errors"}
@@ -133,10 +133,12 @@ namespace eval ::ibscope::checks::counters {
             set present [lmap kind $group {expr {[dict exists $remarks $kind] ? $kind : [continue]}}]
             if {[llength $present] == 0} continue
             lassign [dict get $kinds [lindex $present 0]] severity code phrase
-            set details [join [concat {*}[lmap kind $present {dict get $remarks $kind}]] ", "]
+            set wordings [concat {*}[lmap kind $present {dict get $remarks $kind}]]
+            set classic [join [lmap {wording -} $wordings {set wording}] ", "]
+            set plain [join [lmap {- wording} $wordings {set wording}] ", "]
             set magnitude [expr {[lindex $present 0] in {grew dropped rising} ? [list -magnitude $increase] : {}}]
-            finding $severity $code "[label::hop $port]: $details" -ports [list $port $peer] {*}$magnitude -summary \
-                "the cable [label::cable [dict create from $port to $peer]] $phrase ($details at [label::port $port])"
+            finding $severity $code "[label::hop $port]: $classic" -ports [list $port $peer] {*}$magnitude -summary \
+                "the cable [label::cable [dict create from $port to $peer]] $phrase at [label::port $port]: $plain"
         }
     }
 
@@ -155,6 +157,7 @@ namespace eval ::ibscope::checks::counters {
         return $ranked
     }
 
+    # Returns a dict by kind. Each remark is there twice: as the classic tools word it, and in decimal.
     proc Remarks {port growth limits} {
         set remarks {}
         foreach {name classic step} [::ibscope::counters::limitable] {
@@ -166,7 +169,8 @@ namespace eval ::ibscope::checks::counters {
             }
             if {$step || $limit ne ""} {
                 foreach {kind remark} [Judge $name $reading $step $limit] {
-                    dict lappend remarks $kind "$classic=[format 0x%llx [dict get $reading value]]$remark"
+                    dict lappend remarks $kind "$classic=[format 0x%llx [dict get $reading value]]$remark" \
+                        "$name=[dict get $reading value]$remark"
                 }
             }
         }

@@ -13,8 +13,15 @@ namespace eval ::ibscope::report::html::changes {
         # Nothing tells which side's ports these name.
         set others [lmap finding [dict get $report others] {scene::finding [dict replace $finding ports {}]}]
         page::write $path [dict replace $scene command "ibscope diff" findings [concat $changes $others] \
-            verdict [report::diff::verdict $report] health [dict get $report result] \
+            verdict "[report::diff::verdict $report] [Tally $report]" health [dict get $report result] \
             source "OLD: [report::diff::origin [dict get $report old]] · NEW: [report::diff::origin [dict get $report new]]"]
+    }
+
+    proc Tally {report} {
+        join [lmap {code kind} [diff::change::kinds] {
+            if {![dict exists $report changes $code] || [lindex $kind 1] eq "same"} continue
+            string cat [lindex $kind 2] ": " [llength [dict get $report changes $code]] .
+        }]
     }
 
     # Returns the page's id for each old node: that of the new one in its place, else a negative one.

@@ -13,7 +13,7 @@ function svgSign(severity, x, y, scale = 1) {
 function bandTitle({top, name, members, hasGutter}) {
   const hosts = members.reduce((sum, tile) => sum + tile.hosts, 0);
   const size = svg("tspan", hasGutter ? {x: GAP, dy: 14} : {dx: GAP}, count(members.length, "switch", "switches"),
-    !hasGutter && hosts > 0 && `, with ${count(hosts, "host")} folded under them`);
+    !hasGutter && hosts > 0 && `, with ${count(hosts, "host adapter")} folded under them`);
   return svg("text", {class: "title", x: GAP, y: top + (hasGutter ? 23 : 18)}, name, size);
 }
 
@@ -48,7 +48,7 @@ class FabricPicture {
       svg("rect", {x: -width / 2, width, height, rx: node.role === "switch" ? 3 : height / 2}),
       svg("text", {y: lines.length > 1 ? 15 : height / 2 + 4}, lines[0]),
       lines.length > 1 && svg("text", {y: 29, class: "faint"}, lines[1]));
-    if (mark) this.signs.append(svgSign(mark, x + width / 2 - 3, y + 1, width < 50 ? 0.7 : 1));
+    if (mark) this.signs.append(svgSign(mark, x + width / 2, y, width < 50 ? 0.7 : 0.9));
     this.boxes.push({element, node, folded});
     return element;
   }

@@ -32,7 +32,8 @@ class FindingsTable {
     Object.assign(this, {column: "Severity", direction: 1, words: [], code: "", hidden: new Set(), most: ROWS_AT_FIRST});
     for (const finding of report.findings) {
       finding.where = whereOf(finding);
-      finding.text = [finding.code, finding.message, ...finding.notes, ...finding.ports.map(portName)].join(" ").toLowerCase();
+      const names = finding.ports.flatMap(port => [portName(port), port.node.name + portSuffix(port)]);
+      finding.text = [finding.code, finding.message, ...finding.notes, ...names].join(" ").toLowerCase();
     }
     this.table = table(Object.keys(COLUMNS).map(name => html("button", {click: () => this.sortBy(name)}, name)), []);
     this.status = html("p", {class: "faint", role: "status"});

@@ -3,7 +3,7 @@
 const MOST_LISTED = 100;
 
 function portLink(port) {
-  return link(shortName(port.node) + portSuffix(port), () => selectNode(port.node, [port]));
+  return link(portName(port), () => selectNode(port.node, [port]));
 }
 
 function listOf(items, render) {

@@ -18,8 +18,15 @@ function widthFor(texts) {
   return Math.ceil(Math.max(...texts.map(text => text.length)) * CHARACTER_WIDTH) + 10;
 }
 
-function makeTile(node) {
-  const label = shortened(shortName(node), LONGEST_LABEL);
+// Returns the switches' names less the words that all of them begin with, such as a director's model.
+function switchLabels(switches) {
+  const names = switches.map(node => shortName(node).split(" "));
+  let shared = 0;
+  while (names.length > 1 && names.every(words => words.length > shared + 1 && words[shared] === names[0][shared])) shared++;
+  return names.map(words => shortened(words.slice(shared).join(" "), LONGEST_LABEL));
+}
+
+function makeTile(node, label) {
   const attached = neighbours(node).filter(other => other.role !== "switch").sort(byName);
   const marked = attached.filter(host => markOf(host.findings) || host.gone);
   const hosts = neighbours(node, cable => !cable.gone).filter(other => other.role === "host").length;
@@ -100,7 +107,8 @@ function treeLayout(tiles, width) {
 
 // Returns the placed "tiles", the picture's "height", any "bands" and "captions", and whether it "showsCables".
 function layOut() {
-  const tiles = report.nodes.filter(node => node.role === "switch").sort(byName).map(makeTile);
+  const switches = report.nodes.filter(node => node.role === "switch").sort(byName);
+  const tiles = switchLabels(switches).map((label, index) => makeTile(switches[index], label));
   const width = widthFor(tiles.flatMap(tile => [...tile.lines, ...tile.unfolded.map(host => ` ${hostLabel(host)}`.slice(0, 12))]));
   tiles.forEach(tile => { tile.width = width; });
   const isMesh = report.tiers[0] === "switch";

@@ -4,6 +4,12 @@ const report = {
   tiers: [], silent: [], actions: [], checks: [],
   ...JSON.parse(document.getElementById("report").textContent),
 };
+
+// What could not be checked is told beside the checks, so that it does not crowd out what was found.
+const isGap = finding => report.checks.length > 0 && finding.code === "not-checked" && finding.severity === "note";
+const gaps = report.findings.filter(isGap);
+report.findings = report.findings.filter(finding => !isGap(finding));
+
 const isDiff = report.command === "ibscope diff";
 
 const nodes = new Map(report.nodes.map(node => [node.id, Object.assign(node, {ports: new Map(), findings: []})]));
@@ -21,13 +27,22 @@ function portsOf(ends) {
   return [...new Set(ends.filter(end => nodes.has(end.node)).map(portOf))];
 }
 
-// A managed switch calls itself "MF0;NAME:MODEL/U1", or in a director ".../L03/U1".
+// A managed switch calls itself "MF0;NAME:MODEL/U1", or in a director ".../L03/U1". NAME is an address too.
+function withShortNames(text) {
+  return text.replace(/MF0;([^\s:]+):[^\s:/]+((?:\/\w+)?)\/U1\b/g, "$1$2");
+}
+
 function shortName(node) {
-  return node.name.replace(/^MF0;(.+):[^:/]+((?:\/\w+)?)\/U1$/, "$1$2");
+  return withShortNames(node.name);
+}
+
+// Returns words that were written for a terminal as the page shows them.
+function prose(text) {
+  return withShortNames(text).replaceAll(" <-> ", " ↔ ").replaceAll(" -> ", " → ");
 }
 
 function portName(port) {
-  return port.node.name + portSuffix(port);
+  return shortName(port.node) + portSuffix(port);
 }
 
 function portSuffix(port) {
@@ -54,7 +69,7 @@ function neighbours(node, isCounted = () => true) {
 }
 
 function byName(a, b) {
-  return naturally(a.name, b.name);
+  return naturally(shortName(a), shortName(b));
 }
 
 function bySeverity(a, b) {
@@ -82,9 +97,9 @@ function tieRecords() {
     new Set(cable.ends).forEach(port => port.cables.push(cable));
   }
   portsOf(report.silent).forEach(port => { port.isSilent = true; });
-  report.actions.forEach(action => { action.ports = portsOf(action.ports); });
+  report.actions.forEach(action => Object.assign(action, {ports: portsOf(action.ports), where: prose(action.where)}));
   for (const finding of report.findings.sort(bySeverity)) {
-    finding.ports = portsOf(finding.ports);
+    Object.assign(finding, {ports: portsOf(finding.ports), message: prose(finding.message)});
     for (const place of [...finding.ports, ...nodesOf(finding.ports), ...cablesOf(finding.ports)]) {
       place.findings.push(finding);
     }

@@ -11,18 +11,17 @@ class PathPicture {
   stop(node) {
     const mark = markOf(node.findings.filter(finding => !cablesOf(finding.ports).length));
     const element = html("li", {class: "stop"},
-      html("button", {class: `node ${node.role} ${mark ?? ""}`, click: () => selectNode(node)}, mark && sign(mark), node.name),
+      html("button", {class: `node ${node.role} ${mark ?? ""}`, click: () => selectNode(node)}, mark && sign(mark), shortName(node)),
       html("span", {class: "faint"}, node.role, node.lid > 0 && `, LID ${node.lid}`));
     this.stops.push({element, node});
     return element;
   }
 
-  // A hop is never called sound if its counters were not read.
+  // A hop is never called sound if there is a note on it, or its counters were not read.
   health(hop, findings) {
-    const marked = oneOfEachKind(findings.filter(isMarked));
-    if (marked.length) return marked.map(findingLink);
-    if (hop.errors === undefined) return html("span", {class: "faint"}, "? counters not read");
-    return html("span", {class: "sound"}, "✓ no fault found");
+    const doubts = oneOfEachKind(findings).map(findingLink);
+    if (hop.errors === undefined) doubts.push(html("span", {class: "faint"}, "? counters not read"));
+    return doubts.length ? doubts : html("span", {class: "sound"}, "✓ no fault found");
   }
 
   figures(hop) {
@@ -58,12 +57,12 @@ class PathPicture {
     }
     if (leg.fault) {
       items.push(html("li", {class: "hop error broken"},
-        html("div", {}, leg.fault), html("div", {class: "health"}, badge("error", "the route ends here"))));
+        html("div", {}, prose(leg.fault)), html("div", {class: "health"}, badge("error", "the route ends here"))));
     }
     return html("div", {class: "leg"},
       report.legs.length > 1 && html("h3", {}, leg.title),
       html("ol", {}, items),
-      leg.bottleneck && html("p", {class: "faint"}, leg.bottleneck));
+      leg.bottleneck && html("p", {class: "faint"}, prose(leg.bottleneck)));
   }
 
   pointOut(selection) {

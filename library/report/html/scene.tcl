@@ -58,7 +58,7 @@ namespace eval ::ibscope::report::html::scene {
 
     # Returns the record of a finding. A message in the classic tools' wording gives way to its summary.
     proc finding {finding} {
-        if {[dict exists $finding summary] && [string match "*lid=* guid=* dev=*" [dict get $finding message]]} {
+        if {[dict exists $finding summary] && [regexp {lid=.* guid=.* dev=|\((madsLost|noInfo)} [dict get $finding message]]} {
             dict set finding message [regsub {^the } [dict get $finding summary] {The }]
         }
         dict merge [Printable [dict filter $finding key severity code kind message]] \

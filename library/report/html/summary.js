@@ -32,6 +32,7 @@ function checksSection() {
   const tally = [...grouped(report.checks, check => check.status)]
     .map(([status, checks]) => `${checks.length} ${status.replace("-", " ")}`);
   return section("checks", "Checks",
+    html("ul", {class: "faint"}, gaps.map(gap => html("li", {}, prose(gap.message)))),
     html("details", {}, html("summary", {}, tally.join(", ")),
       table(["Check", "Status", "What it saw"], report.checks.map(checkRow))));
 }
