@@ -79,11 +79,13 @@ namespace eval ::ibscope::measure {
         set ports {}
         foreach link $links isInactive $inactive {
             if {$isInactive || [dict size $cutOff] && [dict exists $cutOff [dict get $link from node_id]]} continue
-            foreach end {from to} {
-                set port [dict get $link $end]
-                if {[dict exists $port lid] && [dict get $port lid] == 0} continue
-                if {$end eq "to" && [dict exists $link loss] && [IsEndLost $link]} continue
-                lappend ports $port
+            set from [dict get $link from]
+            set to [dict get $link to]
+            if {![dict exists $from lid] || [dict get $from lid]} {
+                lappend ports $from
+            }
+            if {(![dict exists $to lid] || [dict get $to lid]) && !([dict exists $link loss] && [IsEndLost $link])} {
+                lappend ports $to
             }
         }
         return $ports

@@ -6,6 +6,7 @@
 
 #include "mad/util.h"
 #include "tcl/interrupt.h"
+#include "tcl/memo.h"
 
 static void release_literal(void *literal)
 {
@@ -26,6 +27,7 @@ static void free_state(ClientData data, Tcl_Interp *interp)
     Tcl_DeleteThreadExitHandler(stop_traces, state);
     stop_traces(state);
     ibs_map_clear(&state->literals, release_literal);
+    ibs_memo_clear(&state->last_facts);
     Tcl_FreeEncoding(state->utf8);
     Tcl_Free((char *)state);
 }

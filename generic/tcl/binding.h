@@ -19,6 +19,7 @@ typedef struct {
     Tcl_Interp *interp;
     Tcl_Encoding utf8;
     IbsMap literals;
+    IbsMap last_facts; /* a memo of the value that each fact had last */
     IbsSharedEngine *engines;
     uint32_t last_handle;
     IbsInterrupt interrupt;

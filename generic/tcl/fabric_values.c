@@ -10,7 +10,7 @@
 #include "mad/util.h"
 #include "tcl/memo.h"
 
-static Tcl_Obj *fact_obj(IbsState *state, const IbsFactInfo *info, uint64_t value)
+static Tcl_Obj *new_fact_obj(IbsState *state, const IbsFactInfo *info, uint64_t value)
 {
     if (info->form == IBS_AS_NAME)
         return ibs_literal(state, info->names[value]);
@@ -22,6 +22,15 @@ static Tcl_Obj *fact_obj(IbsState *state, const IbsFactInfo *info, uint64_t valu
             ibs_append(names, ibs_literal(state, info->names[i]));
     }
     return names;
+}
+
+/* One port is much like the last, and a value of its own for each fact would fill the memory. */
+static Tcl_Obj *fact_obj(IbsState *state, const IbsFactInfo *info, uint64_t value)
+{
+    const IbsInputs inputs = {info, &value, sizeof value};
+    Tcl_Obj *last = ibs_memo_recall(&state->last_facts, &inputs);
+    return last ? last
+                : ibs_memo_keep(&state->last_facts, &inputs, new_fact_obj(state, info, value));
 }
 
 Tcl_Obj *ibs_port_fact_obj(IbsState *state, const IbsPort *port, IbsPortFact fact)
