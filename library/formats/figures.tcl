@@ -100,7 +100,7 @@ namespace eval ::ibscope::formats::figures {
     }
 
     proc Number {path line digits mark} {
-        set plain [expr {$mark eq "," ? [string map {. , , .} $digits] : $digits}]
+        set plain [string map [expr {$mark eq "," ? {. , , .} : {}}] $digits]
         if {![regexp {^-?(\d*|\d{1,3}(,\d{3})+)(\.\d*)?([eE]-?\d+)?$} $plain]} {
             files::malformed $path $line "$digits is no number if the decimal mark is \"$mark\", as it is elsewhere in the file"
         }

@@ -18,7 +18,7 @@ namespace eval ::ibscope::formats::pairs {
     # Returns the lines of a file, or of standard input for -.
     proc lines {path} {
         variable limits
-        set lines [files::lines [expr {$path eq "-" ? "/dev/stdin" : $path}]]
+        set lines [files::lines [regsub {^-$} $path /dev/stdin]]
         set sizes [list [llength $lines] [tcl::mathfunc::max 0 {*}[lmap line $lines {string length $line}]]]
         foreach {what most} $limits size $sizes {
             if {$size > $most} {

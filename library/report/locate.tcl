@@ -43,7 +43,7 @@ namespace eval ::ibscope::report::locate {
     # Returns the lines above the findings.
     proc lines {values} {
         dict with values {}
-        set lines [list [frame::paragraph "" "$file: [text::count $rows result][expr {$ignored ? ", of which $ignored ignored" : ""}];\
+        set lines [list [frame::paragraph "" "[regsub {^-$} $file {Standard input}]: [text::count $rows result][expr {$ignored ? ", of which $ignored ignored" : ""}];\
             $slow of [text::count $pairs pair] [expr {$slow == 1 ? "is" : "are"}] slow."]]
         if {[dict exists $values threshold]} {
             lappend lines [frame::paragraph "" [Threshold $threshold]]
@@ -66,7 +66,7 @@ namespace eval ::ibscope::report::locate {
             set isRelative [expr {[dict exists $values threshold] && ![dict get $threshold given]}]
             return "No pair is slow[expr {$isRelative ? " beside the others" : ""}].$lost"
         } elseif {$likely == 0} {
-            return "No cable stands out for the [text::count $slow {slow pair}][expr {[llength $next] ? ": test more" : ""}].$lost"
+            return "The results are not enough to blame a cable for the [text::count $slow {slow pair}][expr {[llength $next] ? ": test more" : ""}].$lost"
         }
         return "[text::count $likely {likely fault}] [expr {$likely > 1 ? "explain" : "explains"}] $explained of\
             [text::count $slow {slow pair}]. Look first at [join [Names $worst] { or }].$lost"

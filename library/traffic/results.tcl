@@ -74,8 +74,8 @@ namespace eval ::ibscope::traffic::results {
             }
         }
         if {[lindex [formats::figures::unit [dict get $sheet unit]] 0] eq "time"
-            || [regexp -nocase {(^|[^a-z])(lat|time|duration|elapsed)} [dict get $sheet heading]]} {
-            options::refuse "the results in $path are times: say which are slow with --slow-above"
+            || [regexp -nocase {(^|[^a-z])(lat|time|duration|elapsed|err|loss|lost|drop|retr)} [dict get $sheet heading]]} {
+            options::refuse "the results in $path are better when smaller: say which are slow with --slow-above"
         } elseif {[lsort -unique -real [list 0.0 1.0 {*}$figures]] eq {0.0 1.0} || [dict get $threshold most] <= 0} {
             options::refuse "the results in $path are no bandwidths: say which are slow, as in --slow-below 1 or --slow-above 0"
         }
