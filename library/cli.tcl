@@ -138,7 +138,7 @@ namespace eval ::ibscope::cli {
         }
         if {[dict exists $options trace] || [dict exists $options pcap]} {
             Use trace/command
-            tracecommand::start $name $options
+            tracecommand::start $name $options $arguments
         }
         if {[dict exists $options scripts]} {
             Use divert site
