@@ -12,20 +12,23 @@ namespace eval ::ibscope::net::causes {
 
     # What it causes on its own cables, or in a finding that names no port. The likeliest come first.
     variable nearby {
-        no-master     {output-incomplete}
-        sa-silent     {output-incomplete}
-        duplicate-lid {counters-unreadable clear-failed dead-end wrong-arrival}
-        no-lid        {end-left-out}
-        link-dead     {counter-growth counter-saturated counter-limit vl15-dropped unread-node unexplored counters-unreadable sa-silent}
-        link-lossy    {counter-growth counter-saturated counter-limit vl15-dropped unread-node counters-unreadable sa-silent}
-        silent-node   {unexplored counters-unreadable sa-silent}
-        unread-node   {no-table output-incomplete}
-        link-inactive {link-inactive end-left-out counters-unreadable sa-silent}
-        port-down     {counters-unreadable sa-silent}
-        no-route      {counters-unreadable sa-silent}
-        dead-end      {counters-unreadable sa-silent}
-        loop          {counters-unreadable sa-silent}
-        wrong-arrival {counters-unreadable sa-silent}
+        no-master      {output-incomplete}
+        sa-silent      {output-incomplete}
+        duplicate-lid  {counters-unreadable clear-failed dead-end wrong-arrival}
+        no-lid         {end-left-out}
+        link-dead      {counter-growth counter-saturated counter-limit vl15-dropped unread-node unexplored counters-unreadable sa-silent}
+        link-lossy     {counter-growth counter-saturated counter-limit vl15-dropped unread-node counters-unreadable sa-silent}
+        silent-node    {unexplored counters-unreadable sa-silent}
+        unread-node    {no-table output-incomplete}
+        link-inactive  {link-inactive end-left-out counters-unreadable sa-silent}
+        port-down      {counters-unreadable sa-silent}
+        no-route       {counters-unreadable sa-silent}
+        dead-end       {counters-unreadable sa-silent}
+        loop           {counters-unreadable sa-silent}
+        wrong-arrival  {counters-unreadable sa-silent}
+        missing-cable  {missing-uplink}
+        miswired-cable {missing-uplink}
+        missing-system {missing-uplink missing-parent}
     }
 
     # Faults of a whole node, and silences that may arise at any hop between here and there.

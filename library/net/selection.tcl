@@ -10,9 +10,9 @@ namespace eval ::ibscope::net::selection {
         "Input Files Check" "Fabric Discovery" "Bad GUIDs Check" "Bad GUIDs/LIDs Check" "Link State Active Check"
         "SM Info Check" "General Devices Info Report" "Performance Counters Report" "Slow Link Check"
         "Specific Link Width Check" "Specific Link Speed Check" "Partitions Check" "IPoIB Subnets Check" *
-        "Link Errors Check" "Topology Matching Check" "External Options" "Extracting SL Based Routing Info"
-        "Subnet Manager Check" "Fabric Qualities Report" "Credit Loops Check" "Multicast Groups Report"
-        "Subnet Administrator Check"
+        "Link Errors Check" "Topology Matching Check" "Fat-Tree Shape Check" "External Options"
+        "Extracting SL Based Routing Info" "Subnet Manager Check" "Fabric Qualities Report" "Credit Loops Check"
+        "Multicast Groups Report" "Subnet Administrator Check"
     }
 
     # The classic words of -skip: the stages, the kinds of finding or the options that each leaves out.
