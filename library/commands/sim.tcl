@@ -101,6 +101,10 @@ FAULT is one of these, where PORT is NAME/NUMBER or the name of a one-port host:
   route SWITCH DEST NUMBER    forward DEST, a name or LID, to that port (255: nowhere)
   guid NAME GUID
   lid PORT LID
+  init PORT                   the link stays up, but in Init
+  vls PORT COUNT              operational VLs at this end
+  smlid PORT LID              where the port takes the SM to be
+  prefix PORT PREFIX          its subnet prefix
 
 The exit status is the command's. Example:
   ibscope sim --fault 'lossy leaf02/3 30' -- ibdiagpath node00001 node00011}

@@ -6,7 +6,7 @@ namespace eval ::ibscope::shell::help {
     namespace path ::ibscope
 
     # The pages whose topic is not their name.
-    variable pages {detail-tcl detail}
+    variable pages {detail-tcl detail sim-tcl sim}
 
     variable overview {
         $fab nodes                        $fab links

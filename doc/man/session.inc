@@ -1,0 +1,3 @@
+[section {SHARED OPTIONS}]
+See ibscope(1) for [option [vset shared]] [option {--node-name-map -C --Ca --Port --m_key --sm_key --timeout --retries}]
+[option {--smp-window --gmp-window --pcap --trace -h --help -V --version}].

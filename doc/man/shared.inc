@@ -1,0 +1,2 @@
+[section {SHARED OPTIONS}]
+See ibscope(1) for [option [vset shared]] [option {-h --help -V --version}].
