@@ -89,8 +89,8 @@ namespace eval ::ibscope::commands::detail {
             raw     {flags {-r --raw} help "List each bucket with its nearest name, instead of merging by name."}
             minus   {flags --minus value DUMP help "Subtract this dump, such as an earlier one of the same table."}
             sort    {flags --sort value COLUMN help "Put the rows that are largest in this column first."}
-            top     {flags --top value N type {integer 1 1000000000}
-                     help "Print only the N largest rows, by --sort or else by the first column."}
+            top     {flags --top value N type rows
+                     help "Print only the N largest rows, by --sort or else by the first column; 0 for all."}
             csv     {flags --csv help "Print CSV instead of text."}
         } [connect::options json]] \
         -notes {

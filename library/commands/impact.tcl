@@ -145,7 +145,7 @@ namespace eval ::ibscope::commands::impact {
         -summary "Tell what pulling a cable or rebooting a switch would do, before you do it." \
         -usage {SWITCH|PORT... [--from FILE]... [OPTIONS]} \
         -options [dict merge {
-            top {flags --top value N type {integer 0 1000000} default 10 help "How many rows of routed pairs to list."}
+            top {flags --top value N type rows default 10 help "How many rows of routed pairs to list; 0 for all."}
             lmc {flags --lmc value N type {integer 0 7} default 0 help "The LMC, for files that do not record it."}
         } [connect::options from json fail-on scripts session]]
 }

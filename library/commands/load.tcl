@@ -146,6 +146,6 @@ namespace eval ::ibscope::commands::load {
                         help "The traffic: alltoall, or ring for each host to the next in the list."}
             adapters   {flags --adapter value NAME repeat 1 help "Use only these adapters of each host, such as mlx5_0. A glob; may be repeated."}
             cross-rail {flags --cross-rail help "Have each adapter talk to all those of other hosts, not only to its like."}
-            top        {flags --top value N type {integer 0 1000000} default 10 help "How many cables to list."}
+            top        {flags --top value N type rows default 10 help "How many cables to list; 0 for all."}
         } [connect::options from json fail-on scripts session]]
 }

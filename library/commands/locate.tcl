@@ -194,6 +194,6 @@ namespace eval ::ibscope::commands::locate {
             column     {flags --column value NAME default "" help "The column with the results, by its heading or its number."}
             adapters   {flags --adapter value NAME repeat 1 help "The adapter that was tested, where the file names only a host that has several."}
             both       {flags --both help "Each test sent data both ways, so the route back counts too."}
-            top        {flags --top value N type {integer 0 1000000} default 10 help "How many suspects to list."}
+            top        {flags --top value N type rows default 10 help "How many suspects to list; 0 for all."}
         } [connect::options from json fail-on scripts session]]
 }

@@ -64,9 +64,7 @@ namespace eval ::ibscope::commands::top {
     proc Print {options failures} {
         set all [rows::measure]
         set rows [rows::ranked [rows::matching $all [dict get $options filter]] [dict get $options sort]]
-        if {[dict get $options top]} {
-            set rows [lrange $rows 0 [dict get $options top]-1]
-        }
+        set rows [lrange $rows 0 [dict get $options top]-1]
         set findings [Findings $failures]
         if {[dict get $options json]} {
             divert::print [report::top::document $rows [dict get $options sort] $findings]
@@ -101,6 +99,6 @@ namespace eval ::ibscope::commands::top {
             filter   {flags --filter value TEXT default "" help "Show only cables whose names or state hold each of these words."}
             once     {flags --once help "Print the table for one interval, as happens without a terminal."}
             count    {flags --count value N type {integer 1 1000000000} help "Print it for each of this many intervals."}
-            top      {flags --top value N type {integer 0 1000000} default 20 help "How many cables to print; 0 for all."}
+            top      {flags --top value N type rows default 20 help "How many cables to print; 0 for all."}
         } [connect::options from json scripts session]]
 }
