@@ -1,6 +1,6 @@
 # The options that ibdiagpath shares with the other classic diagnostics, and the fabric they name.
 
-::ibscope::Use connect counters options
+::ibscope::Use connect counters options speeds
 
 namespace eval ::ibscope::classic {
     namespace path ::ibscope
@@ -20,14 +20,12 @@ namespace eval ::ibscope::classic {
                    help "Warn about counters that have reached a limit. NAME is a counter, or all."}
         thresholds {flags --thresholds value FILE
                    help "Warn about error counters above the limits in this file, written like error_thresholds."}
-        width     {flags -lw value WIDTH type {choice 1x 2x 4x 8x 12x} help "Warn about links of another width."}
+        width     {flags -lw value WIDTH type {call ::ibscope::classic::Width} help "Warn about links of another width."}
         speed     {flags -ls value SPEED type {call ::ibscope::classic::Speed}
                    help "Warn about links of another speed: Gb/s a lane, such as 25, or a name, such as EDR."}
         verbose   {flags -v help "Also print each MAD, counter growth, and each hop's P_Keys and QoS."}
         vars      {flags --vars help "Print the environment variables that stand in for options."}
     }
-
-    variable speeds {2.5 SDR 5 DDR 10 QDR FDR10 FDR10 14 FDR 25 EDR 50 HDR 100 NDR 200 XDR}
 
     # Returns the descriptions of the shared options, with a command's default for -c and --interval.
     proc options {probes interval} {
@@ -97,9 +95,12 @@ namespace eval ::ibscope::classic {
         }
     }
 
+    proc Width {what text} {
+        options::convert $what [list choice {*}[speeds::order width]] $text
+    }
+
     proc Speed {what text} {
-        variable speeds
-        set name [options::convert $what [list choice {*}[lsort -dictionary -unique $speeds]] $text]
-        expr {[dict exists $speeds $name] ? [dict get $speeds $name] : $name}
+        set name [options::convert $what [list choice {*}[lsort -dictionary -unique [speeds::lanes]]] $text]
+        lindex [concat [speeds::speed $name] $name] 0
     }
 }

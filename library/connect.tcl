@@ -85,4 +85,20 @@ namespace eval ::ibscope::connect {
             cli::say "warning: not using the node-name map: $message"
         }
     }
+
+    # Returns the files that the options name as inputs.
+    proc inputs {options} {
+        variable defaultNameMap
+        set files [dict filter $options key baseline database name-map roots thresholds-file topology]
+        concat [dict values [dict merge [list name-map $defaultNameMap] $files]] \
+            {*}[dict values [dict filter $options key from new old scripts]]
+    }
+
+    # Refuses an output that is one of the inputs. WHAT is its flag.
+    proc protectInputs {options what path} {
+        Use files
+        if {[files::isAmong $path [inputs $options]]} {
+            options::refuse "$what $path would replace an input"
+        }
+    }
 }

@@ -1,6 +1,6 @@
 # One run of a classic diagnostic command: its sections, its log, its findings and its exit code.
 
-::ibscope::Use check divert files findings lifecycle report/classic report/fold report/json
+::ibscope::Use check connect divert files findings lifecycle report/classic report/fold report/json
 
 namespace eval ::ibscope::diagnosis {
     namespace path ::ibscope
@@ -20,7 +20,7 @@ namespace eval ::ibscope::diagnosis {
             -screen {} -fold 0 -postpone 0]
         if {[dict exists $options html]} {
             Use report/html/diagnosis
-            report::html::page::vet [dict get $options html] [inputs $options]
+            report::html::page::vet $options
         }
         section Preparation setup -quiet {
             lifecycle::enter $command $options fabric $fab
@@ -157,19 +157,13 @@ namespace eval ::ibscope::diagnosis {
         dict get $run directory
     }
 
-    # Returns the files that the options name as inputs.
-    proc inputs {options} {
-        concat [dict values [dict filter $options key database topology baseline thresholds-file name-map]] \
-            {*}[dict values [dict filter $options key from scripts]]
-    }
-
     # Returns the path of one of the command's files, such as "pm". It is empty if the run writes
     # none, or if that file is one of the run's inputs.
     proc path {extension} {
         variable run
         if {[dict get $run directory] eq ""} return
         set path [file join [dict get $run directory] [dict get $run command].$extension]
-        if {![files::isAmong $path [inputs [dict get $run options]]]} {
+        if {![files::isAmong $path [connect::inputs [dict get $run options]]]} {
             return $path
         }
         say [report::classic::line info "Not replacing $path, which is an input."]

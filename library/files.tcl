@@ -32,6 +32,46 @@ namespace eval ::ibscope::files {
         split [string trimleft $text \ufeff] \n
     }
 
+    # Throws if a table's lines are more, or longer, than can be parsed in good time.
+    proc limitLines {path lines} {
+        set longest [tcl::mathfunc::max 0 {*}[lmap line $lines {string length $line}]]
+        limit $path [llength $lines] 1000000 lines
+        limit $path $longest 65536 "characters in a line"
+    }
+
+    # Throws if a file has more of something than it may.
+    proc limit {path count most what} {
+        if {$count > $most} {
+            throw [list IBSCOPE FILE LIMIT $path] "$path has more than the limit of $most $what"
+        }
+    }
+
+    # Returns a line number, a key and a value for each KEY=VALUE in a file. EXPECTED words that form.
+    proc settings {path expected} {
+        set settings {}
+        foreach line [lines $path] {
+            incr number
+            set line [string trim [lindex [split $line #] 0]]
+            if {$line eq ""} continue
+            if {![regexp {^(\w+)\s*=\s*(.*)$} $line -> key value]} {
+                malformed $path $number "expected $expected"
+            }
+            lappend settings $number $key $value
+        }
+        return $settings
+    }
+
+    # Returns COUNT bytes of a file, or as many as it has, from an offset on.
+    proc bytes {path count {offset 0}} {
+        reading $path channel {
+            chan configure $channel -translation binary
+            if {$offset} {
+                seek $channel $offset
+            }
+            read $channel $count
+        }
+    }
+
     # Throws the error for a line that cannot be read.
     proc malformed {path line cause} {
         throw [list IBSCOPE FILE SYNTAX $path $line] "$path:$line: $cause"
@@ -117,6 +157,13 @@ namespace eval ::ibscope::files {
     # Throws what writing a file would, and leaves it as it is.
     proc rehearse {path} {
         writing $path channel return
+    }
+
+    # Throws if a path is taken by anything but a plain file. A link would be replaced, not followed.
+    proc requirePlain {path} {
+        if {![catch {file type $path} type] && $type ne "file"} {
+            throw [list IBSCOPE FILE WRITE $path] "cannot write $path: it is there, and is no plain file"
+        }
     }
 
     # Returns whether a file is one of the inputs, under any name, or lies in one that is a directory.

@@ -113,9 +113,9 @@ namespace eval ::ibscope::load {
         set cause "is in none of the formats that can be read: [join [concat [dict keys $binary] [::ibscope::fabric formats]] {, }]"
         if {[file size $path] == 0} {
             set cause "is empty"
-        } elseif {[regexp {^(\xff\xfe|\xfe\xff)} [Head $path $name]]} {
+        } elseif {[regexp {^(\xff\xfe|\xfe\xff)} [files::bytes $path 4096]]} {
             set cause "is UTF-16 text; save it as UTF-8"
-        } elseif {[string first \0 [Head $path $name]] >= 0} {
+        } elseif {[string first \0 [files::bytes $path 4096]] >= 0} {
             append cause "; it holds NUL bytes, so it is binary or damaged"
         }
         throw [list IBSCOPE FILE FORMAT $name] "$name $cause"
@@ -167,7 +167,7 @@ namespace eval ::ibscope::load {
 
     proc Recognize {path name} {
         variable binary
-        set head [Head $path $name]
+        set head [files::bytes $path 4096]
         set isGzipped [string match \x1f\x8b* $head]
         if {$isGzipped} {
             catch {set head [Inflated $head]}
@@ -186,13 +186,6 @@ namespace eval ::ibscope::load {
         }
         # Without multicast groups OpenSM writes nothing at all, which no content can tell.
         expr {$format eq "" && [string trim $head] eq "" && [regexp {\.mcfdbs(\.gz)?$} $name] ? "mcfdbs" : $format}
-    }
-
-    proc Head {path name} {
-        files::reading $path channel {
-            fconfigure $channel -translation binary
-            read $channel 4096
-        }
     }
 
     proc Inflated {bytes} {
@@ -254,7 +247,7 @@ namespace eval ::ibscope::load {
             $fab screen $path $name
         } trap {IBSCOPE FILE SYNTAX} {message details} {
             # The beginning of a gzip stream is bound to look cut off.
-            if {![string match \x1f\x8b* [Head $path $name]]} {
+            if {![string match \x1f\x8b* [files::bytes $path 4096]]} {
                 return -options $details $message
             }
         } finally {

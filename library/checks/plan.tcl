@@ -1,6 +1,6 @@
 # The fabric's cables against a cabling plan.
 
-::ibscope::Use check inventory label text
+::ibscope::Use check ends inventory label speeds text
 
 # The plan's modules load only when the check runs.
 namespace eval ::ibscope::plan {}
@@ -11,7 +11,6 @@ namespace eval ::ibscope::checks::plan {
     # Past this many differences, the plan itself is suspect.
     variable many 20
 
-    variable speeds {SDR DDR QDR FDR10 FDR EDR HDR NDR XDR}
 
     # Returns the fabric's port for a real end, under the name that it has now.
     proc Port {overlay end} {
@@ -29,11 +28,11 @@ namespace eval ::ibscope::checks::plan {
     }
 
     proc Real {overlay end} {
-        Panelled [label::port [Port $overlay $end]] $overlay [compare::across [dict get $overlay taken] $end]
+        Panelled [label::port [Port $overlay $end]] $overlay [ends::across [dict get $overlay taken] $end]
     }
 
     proc Planned {overlay end} {
-        set found [compare::across [dict get $overlay pairs] $end]
+        set found [ends::across [dict get $overlay pairs] $end]
         if {$found eq "" || [dict exists $overlay strangers [lindex $end 0]]} {
             return [graph::label [dict get $overlay plan] $end]
         }
@@ -50,16 +49,16 @@ namespace eval ::ibscope::checks::plan {
     }
 
     proc PlannedPorts {overlay ends} {
-        lmap end $ends {Port $overlay [compare::across [dict get $overlay pairs] $end]}
+        lmap end $ends {Port $overlay [ends::across [dict get $overlay pairs] $end]}
     }
 
     proc IsSilent {overlay ends} {
-        expr {1 in [lmap end $ends {dict exists $overlay real silent [compare::across [dict get $overlay pairs] $end]}]}
+        expr {1 in [lmap end $ends {dict exists $overlay real silent [ends::across [dict get $overlay pairs] $end]}]}
     }
 
     # Returns what a planned end is cabled to instead, as a clause.
     proc Instead {overlay end} {
-        set far [graph::far [dict get $overlay real] [compare::across [dict get $overlay pairs] $end]]
+        set far [ends::far [dict get $overlay real] [ends::across [dict get $overlay pairs] $end]]
         expr {$far eq "" ? "has no link" : "is cabled to [Real $overlay $far]"}
     }
 
@@ -120,9 +119,8 @@ namespace eval ::ibscope::checks::plan {
     }
 
     proc IsBelow {rate planned} {
-        variable speeds
         dict for {key value} $planned {
-            set order [dict get [dict create width {1x 2x 4x 8x 12x} speed $speeds] $key]
+            set order [speeds::order $key]
             if {[dict exists $rate $key] && [lsearch -exact $order [dict get $rate $key]] < [lsearch -exact $order $value]} {
                 return 1
             }
@@ -140,7 +138,7 @@ namespace eval ::ibscope::checks::plan {
             }
         }
         dict for {claim ends} $groups {
-            set cables [lmap end $ends {list $end [graph::far [dict get $overlay real] $end]}]
+            set cables [lmap end $ends {list $end [ends::far [dict get $overlay real] $end]}]
             set names [lmap cable $cables {join [lmap end $cable {Real $overlay $end}] " <-> "}]
             finding warning slower-than-planned "[text::series $names 3] [expr {[llength $ends] > 1 ? "are" : "is"}] $claim" \
                 -ports [lmap end [concat {*}$cables] {Port $overlay $end}]

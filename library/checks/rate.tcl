@@ -1,15 +1,9 @@
 # Links that run below what both ends can do, or at another rate than the operator expects.
 
-::ibscope::Use check checks/needs label likeness links text
+::ibscope::Use check checks/needs label likeness links speeds text
 
 namespace eval ::ibscope::checks::rate {
     namespace path ::ibscope
-
-    # Each from worst to best.
-    variable order {
-        width {1x 2x 4x 8x 12x}
-        speed {SDR DDR QDR FDR10 FDR EDR HDR NDR XDR}
-    }
 
     # With fewer links of a kind, "most" means nothing.
     variable fewest 4
@@ -35,18 +29,17 @@ namespace eval ::ibscope::checks::rate {
     }}
 
     check define width -scope links -title "Specific Link Width Check" -needs width -body {{fab links} {
-        Expect $fab $links width [check option width]
+        Expect $links width [check option width]
     }}
 
     check define speed -scope links -title "Specific Link Speed Check" -needs speed -body {{fab links} {
-        Expect $fab $links speed [check option speed]
+        Expect $links speed [check option speed]
     }}
 
     # Returns, in a list of one, why a link's width or speed is below one that both ends support
     # and at least one has enabled. Returns an empty list if it is not.
     proc shortfall {link aspect} {
-        variable order
-        set values [dict get $order $aspect]
+        set values [speeds::order $aspect]
         set better [lrange $values [lsearch -exact $values [dict get $link $aspect]]+1 end]
         set held {}
         foreach value [lreverse $better] {
@@ -133,7 +126,7 @@ namespace eval ::ibscope::checks::rate {
         }
     }
 
-    proc Expect {fab links aspect expected} {
+    proc Expect {links aspect expected} {
         set differing 0
         set links [lmap link $links {if {[likeness::isCable $link]} {set link} else continue}]
         foreach link $links {

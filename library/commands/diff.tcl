@@ -9,8 +9,7 @@ namespace eval ::ibscope::commands::diff {
         set report [Sides $options $arguments]
         if {[dict exists $options html]} {
             Use report/html/changes
-            report::html::page::vet [dict get $options html] \
-                [concat {*}[dict values $report] [dict get $options scripts] [dict values [dict filter $options key name-map]]]
+            report::html::page::vet [dict merge $options $report]
         }
         set old [connect::fabric [dict replace $options from [dict get $report old]]]
         set new [connect::fabric [dict replace $options from [dict get $report new]]]

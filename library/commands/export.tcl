@@ -58,9 +58,8 @@ namespace eval ::ibscope::commands::export {
             options::refuse "unexpected argument \"[lindex $arguments 0]\"; a file is written with --output"
         } elseif {$isRepeated && [dict size [dict filter $options key output listen]] == 0} {
             options::refuse "--interval and --count need --output or --listen"
-        } elseif {[dict exists $options output] && [files::isAmong [dict get $options output] \
-                [concat [dict get $options from] [dict get $options scripts] [dict values [dict filter $options key name-map]]]]} {
-            options::refuse "--output [dict get $options output] would replace an input"
+        } elseif {[dict exists $options output]} {
+            connect::protectInputs $options --output [dict get $options output]
         }
         foreach name [dict get $options checks] {
             if {$name ni [check names fabric links]} {

@@ -17,21 +17,14 @@ namespace eval ::ibscope::commands::routes {
         } elseif {[dict get $options dump] && [dict get $options json]} {
             options::refuse "--dump and --json exclude each other"
         }
-        ProtectInputs $options
+        dict for {format path} [dict filter $options key psl slvl] {
+            connect::protectInputs $options --$format $path
+        }
         set fab [connect::fabric $options]
         lifecycle::around routes $options $fab {
             $fab discover
             routing::requireInput $fab
             expr {[dict get $options dump] ? [Dump $fab $options] : [Report $fab $options]}
-        }
-    }
-
-    proc ProtectInputs {options} {
-        set inputs [concat [dict values [dict filter $options key roots name-map]] [dict get $options from] [dict get $options scripts]]
-        dict for {format path} [dict filter $options key psl slvl] {
-            if {[files::isAmong $path $inputs]} {
-                options::refuse "--$format $path would replace an input"
-            }
         }
     }
 
@@ -109,7 +102,7 @@ namespace eval ::ibscope::commands::routes {
             updown    {flags {-u --updown} help "Also apply the up/down rule."}
             roots     {flags --roots value FILE help "Apply it from these switches, a node GUID on each line, instead of guessing them."}
             lmc       {flags --lmc value N type {integer 0 7} default 0 help "The LMC, for files that do not record it."}
-            top       {flags --top value N type {integer 0 1000000} default 5 help "How many of the busiest ports to list."}
+            top       {flags --top value N type rows default 5 help "How many of the busiest ports to list; 0 for all."}
             dump      {flags --dump help "Print every forwarding table as dump_fts does, instead of the report."}
             psl       {flags --psl value FILE help "Write the path SLs to this file."}
             slvl      {flags --slvl value FILE help "Write the SL-to-VL tables to this file."}

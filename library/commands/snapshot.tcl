@@ -1,10 +1,9 @@
 # ibscope snapshot: saves a fabric in one file, for any command's --from.
 
-::ibscope::Use check cli connect files findings formats/snapshot formats/snapshot-capture inventory packages \
-    report/json text
+::ibscope::Use capture check cli connect files findings formats/snapshot packages report/json text
 
 namespace eval ::ibscope::commands::snapshot {
-    namespace path {::ibscope ::ibscope::formats::snapshot}
+    namespace path ::ibscope
 
     # How many of a part's failures are worded. The file has them all.
     variable worded 5
@@ -44,19 +43,9 @@ namespace eval ::ibscope::commands::snapshot {
 
     # A capture may take minutes, so what would stop the writing is found first.
     proc RequireTarget {path options} {
-        if {[files::isAmong $path [concat [dict values [dict filter $options key name-map]] [inventory::known $options from {}]]]} {
-            options::refuse "$path is also an input, and would be overwritten: name another file"
-        }
-        if {[file exists $path] && [file type $path] ne "directory" && ![file isfile $path]} {
-            throw [list IBSCOPE FILE WRITE $path] "cannot write $path: it is not a regular file"
-        }
+        connect::protectInputs $options "the snapshot" $path
         packages::require sqlite3
-        try {
-            files::replace $path temporary {
-                close [open $temporary {WRONLY CREAT EXCL}]
-                throw WRITABLE ""
-            }
-        } trap WRITABLE {} {}
+        files::rehearse $path
     }
 
     # A conversion keeps what the first snapshot said of its parts.

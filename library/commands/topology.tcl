@@ -12,7 +12,10 @@ namespace eval ::ibscope::commands::topology {
             options::refuse "unexpected argument \"[lindex $arguments 0]\"; a file is read with --from"
         }
         set format [Format $options]
-        ProtectInputs $options
+        if {[dict exists $options output]} {
+            files::requirePlain [dict get $options output]
+            connect::protectInputs $options -o [dict get $options output]
+        }
         set fab [connect::fabric $options]
         lifecycle::around topology $options $fab {
             # A fabric that cannot be discovered at all is a failure, not a finding.
@@ -35,18 +38,6 @@ namespace eval ::ibscope::commands::topology {
             options::refuse "a cache is binary: name its file with -o"
         }
         return $format
-    }
-
-    proc ProtectInputs {options} {
-        if {![dict exists $options output] || ![file exists [dict get $options output]]} return
-        set output [dict get $options output]
-        if {![file isfile $output] || [file type $output] eq "link"} {
-            throw [list IBSCOPE FILE WRITE $output] "cannot write $output: it is there, and is no plain file"
-        }
-        if {[files::isAmong $output [list {*}[dict get $options from] {*}[dict get $options scripts] \
-                [inventory::known $options name-map $::ibscope::connect::defaultNameMap]]]} {
-            options::refuse "-o $output would replace an input"
-        }
     }
 
     # The readers' warning about duplicates only repeats the check's error.

@@ -1,6 +1,6 @@
 # Sorts the cables of two sides into kept, moved, gone and come. A cable is a list of two ends.
 
-::ibscope::Use diff/match diff/side
+::ibscope::Use diff/match diff/side ends
 
 namespace eval ::ibscope::diff::cabling {
     namespace path {::ibscope::diff ::ibscope}
@@ -13,8 +13,8 @@ namespace eval ::ibscope::diff::cabling {
         set gone {}
         set seen {}
         foreach cable [dict get $old wiring] {
-            lassign [lmap end $cable {match::across $pairs $end}] a b
-            if {$a ne "" && $b ne "" && [side::far $new $a] eq $b} {
+            lassign [lmap end $cable {ends::across $pairs $end}] a b
+            if {$a ne "" && $b ne "" && [ends::far $new $a] eq $b} {
                 lappend kept $cable [list $a $b]
                 dict set seen $a {}
                 dict set seen $b {}
@@ -26,7 +26,7 @@ namespace eval ::ibscope::diff::cabling {
             if {[dict exists $seen [lindex $cable 0]]} continue
             set cable
         }]
-        set back [match::reversed $pairs]
+        set back [ends::reversed $pairs]
         set moved [Moves $pairs $back gone come AdapterAnchor]
         set gone [Audible $gone $pairs $new]
         set come [Audible $come $back $old]
@@ -38,7 +38,7 @@ namespace eval ::ibscope::diff::cabling {
 
     proc Audible {cables pairs other} {
         lmap cable $cables {
-            lassign [lmap end $cable {match::across $pairs $end}] a b
+            lassign [lmap end $cable {ends::across $pairs $end}] a b
             if {[dict exists $other silent $a] || [dict exists $other silent $b]} continue
             set cable
         }
@@ -71,7 +71,7 @@ namespace eval ::ibscope::diff::cabling {
         set offers {}
         foreach cable $come {
             foreach turned [list $cable [lreverse $cable]] {
-                set key [$anchor {*}[lmap end $turned {match::across $pairs [match::across $back $end]}]]
+                set key [$anchor {*}[lmap end $turned {ends::across $pairs [ends::across $back $end]}]]
                 if {$key ne ""} {
                     dict lappend offers $key $turned
                 }
@@ -80,7 +80,7 @@ namespace eval ::ibscope::diff::cabling {
         set choices {}
         foreach cable $gone {
             foreach turned [list $cable [lreverse $cable]] {
-                set key [$anchor {*}[lmap end $turned {match::across $pairs $end}]]
+                set key [$anchor {*}[lmap end $turned {ends::across $pairs $end}]]
                 if {![dict exists $offers $key]} continue
                 foreach offer [dict get $offers $key] {
                     dict lappend choices [lsort $cable] [list $turned $offer]

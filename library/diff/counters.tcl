@@ -1,6 +1,6 @@
 # Changes to the error counters of ports that have a cable on both sides.
 
-::ibscope::Use counters diff/change diff/match diff/side label
+::ibscope::Use counters diff/change diff/match diff/side ends label
 
 namespace eval ::ibscope::diff::counters {
     namespace path {::ibscope::diff ::ibscope}
@@ -107,7 +107,7 @@ namespace eval ::ibscope::diff::counters {
     }
 
     proc Growth {new before after grown} {
-        set peer [dict get $new ports [side::far $new [side::end $after]]]
+        set peer [dict get $new ports [ends::far $new [side::end $after]]]
         set words [lmap counter $grown {
             dict with counter {}
             expr {$is > $was ? "$name +[expr {$is - $was}] (now $is)" : "$name +$is since it was cleared"}

@@ -1,6 +1,6 @@
 # Changes to what there is and how it is cabled, each told once, under its cause.
 
-::ibscope::Use diff/change diff/match diff/side label text
+::ibscope::Use diff/change diff/match diff/side ends label text
 
 namespace eval ::ibscope::diff::hardware {
     namespace path {::ibscope::diff ::ibscope}
@@ -8,7 +8,7 @@ namespace eval ::ibscope::diff::hardware {
     # Returns the changes, given the matched parts and the sorted cables.
     proc changes {old new pairs cables} {
         concat [Absent $old $new $pairs [dict get $cables gone] missing] \
-            [Absent $new $old [match::reversed $pairs] [dict get $cables come] new] \
+            [Absent $new $old [ends::reversed $pairs] [dict get $cables come] new] \
             [Replaced $old $new $pairs] \
             [lmap {was is} [dict get $cables moved] {Moved $old $new $pairs $was $is}]
     }
@@ -83,11 +83,11 @@ namespace eval ::ibscope::diff::hardware {
     # All the ports that lead to one silent node are one change.
     proc Silent {side other pairs hiddenVar} {
         upvar 1 $hiddenVar hidden
-        set back [match::reversed $pairs]
+        set back [ends::reversed $pairs]
         set groups {}
         dict for {end failure} [dict get $other silent] {
-            set here [match::across $back $end]
-            set id [expr {$here eq "" ? "" : [lindex [side::far $side $here] 0]}]
+            set here [ends::across $back $end]
+            set id [expr {$here eq "" ? "" : [lindex [ends::far $side $here] 0]}]
             dict lappend groups [list $id [expr {$id eq "" ? $end : ""}]] [dict get $failure port]
         }
         foreach id [lmap key [dict keys $groups] {lindex $key 0}] {
@@ -163,12 +163,12 @@ namespace eval ::ibscope::diff::hardware {
     }
 
     proc Moved {old new pairs was is} {
-        if {[match::across $pairs [lindex $was 1]] eq [lindex $is 1]} {
+        if {[ends::across $pairs [lindex $was 1]] eq [lindex $is 1]} {
             lassign [list [lreverse $was] [lreverse $is]] was is
         }
         set before [side::ports $old $was]
         set after [side::ports $new $is]
-        if {[match::across $pairs [lindex $was 0]] eq [lindex $is 0]} {
+        if {[ends::across $pairs [lindex $was 0]] eq [lindex $is 0]} {
             set message "the cable from [label::port [lindex $after 0]] was at [label::port [lindex $before 1]],\
                 is now at [label::port [lindex $after 1]]"
         } else {

@@ -1,6 +1,6 @@
 # Decides which part of one side is which part of the other.
 
-::ibscope::Use diff/side
+::ibscope::Use diff/side ends
 
 namespace eval ::ibscope::diff::match {
     namespace path {::ibscope::diff ::ibscope}
@@ -18,18 +18,6 @@ namespace eval ::ibscope::diff::match {
             ByPosition $old $new pairs
         }
         return $pairs
-    }
-
-    # Returns the pairs the other way round.
-    proc reversed {pairs} {
-        dict create {*}[lreverse $pairs]
-    }
-
-    # Returns the other side's name for an end, or "" if its part is not there.
-    proc across {pairs end} {
-        if {[dict exists $pairs [lindex $end 0]]} {
-            list [dict get $pairs [lindex $end 0]] [lindex $end 1]
-        }
     }
 
     # Returns whether two matched parts are different pieces of hardware.
@@ -70,7 +58,7 @@ namespace eval ::ibscope::diff::match {
     proc ByKey {old new pairsVar key} {
         upvar 1 $pairsVar pairs
         if {[dict size $pairs] == min([dict size [dict get $old parts]], [dict size [dict get $new parts]])} return
-        set taken [reversed $pairs]
+        set taken [ends::reversed $pairs]
         set candidates [Grouped $new $key]
         dict for {value was} [Grouped $old $key] {
             if {![dict exists $candidates $value]} continue
@@ -95,7 +83,7 @@ namespace eval ::ibscope::diff::match {
     # Each match may place its neighbours, so these are looked at again.
     proc ByPosition {old new pairsVar} {
         upvar 1 $pairsVar pairs
-        set taken [reversed $pairs]
+        set taken [ends::reversed $pairs]
         set queue [dict keys [dict get $old parts]]
         for {set next 0} {$next < [llength $queue]} {incr next} {
             set was [lindex $queue $next]
@@ -115,9 +103,9 @@ namespace eval ::ibscope::diff::match {
         set votes {}
         set voters 0
         foreach far [dict values [dict get $old cables $was]] {
-            set neighbour [across $pairs $far]
+            set neighbour [ends::across $pairs $far]
             if {$neighbour eq ""} continue
-            set is [lindex [side::far $new $neighbour] 0]
+            set is [lindex [ends::far $new $neighbour] 0]
             if {$is eq ""} continue
             incr voters
             if {![dict exists $taken $is] && [dict get $new parts $is type] eq [dict get $old parts $was type]} {

@@ -1,6 +1,6 @@
 # Changes to unicast forwarding tables. Entries are compared by destination, whatever its LID.
 
-::ibscope::Use diff/change diff/side label text
+::ibscope::Use diff/change diff/side ends label text
 
 namespace eval ::ibscope::diff::routes {
     namespace path {::ibscope::diff ::ibscope}
@@ -25,7 +25,7 @@ namespace eval ::ibscope::diff::routes {
                 if {![change::isFault $failure]} continue
                 set failure
             }]]
-            set switches [dict create {*}[lreverse $switches]]
+            set switches [ends::reversed $switches]
         }
         dict for {code groups} [Compared $old $new $switches [Destinations $old $new $pairs]] {
             lappend changes {*}[Grouped $code $groups $keepsAll]

@@ -69,13 +69,6 @@ namespace eval ::ibscope::diff::side {
         dict get $side nodes [dict get $side parts $id node_id]
     }
 
-    # Returns the end across an end's cable, or "".
-    proc far {side end} {
-        if {[dict exists $side cables {*}$end]} {
-            dict get $side cables {*}$end
-        }
-    }
-
     # Returns the ports of some ends.
     proc ports {side ends} {
         lmap end $ends {dict get $side ports $end}

@@ -1,6 +1,6 @@
 # The CSV files of ibdiagnet -csv. Each command returns one file's lines.
 
-::ibscope::Use counters formats/csv formats/lst inventory links
+::ibscope::Use counters formats/csv formats/lst inventory links speeds
 
 namespace eval ::ibscope::formats::ibdiagnet-csv {
     namespace path {::ibscope ::ibscope::inventory}
@@ -14,7 +14,7 @@ namespace eval ::ibscope::formats::ibdiagnet-csv {
                 "" [dict get $node name] [known $port label P[dict get $port port]] "" [known $node description ""] \
                 [dict get $::ibscope::formats::lst::types [dict get $node type]] [known $node device_id ""] \
                 [known $node vendor_id ""] [known $port lid ""] [known $port width ""] \
-                [known $::ibscope::formats::lst::speeds [known $port speed ""] ""]
+                [known [speeds::lanes] [known $port speed ""] ""]
         }]
         Table {PortGUID PN NodeGUID SystemGUID systemType systemName systemPortName boardName NodeDesc Type
             DevID VenID LID PHY SPD} $rows

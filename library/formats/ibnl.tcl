@@ -1,6 +1,6 @@
 # IBDM's .ibnl files, which say what is inside each type of system in a .topo file.
 
-::ibscope::Use files inventory
+::ibscope::Use files inventory speeds
 
 namespace eval ::ibscope::formats::ibnl {
     namespace path ::ibscope
@@ -8,9 +8,6 @@ namespace eval ::ibscope::formats::ibnl {
     variable installed {/usr/lib*/ibdm*/ibnl /usr/lib/*/ibdm*/ibnl /usr/local/lib*/ibdm*/ibnl}
     variable deepest 16
     variable mostParts 10000
-
-    # An arrow's Gb/s a lane.
-    variable speeds {2.5 SDR 5 DDR 10 QDR 14 FDR 25 EDR 50 HDR 100 NDR 200 XDR}
 
     # Returns a dict from each type to the file that defines it. IBDM_IBNL_PATH comes first, then the
     # directories given, then an installed ibutils.
@@ -37,27 +34,25 @@ namespace eval ::ibscope::formats::ibnl {
 
     # Returns whether a word is an arrow, and puts the width and speed that it states in a variable.
     proc isArrow {word rateVar} {
-        variable speeds
         upvar 1 $rateVar rate
         set rate {}
         if {![regexp -nocase {^-(?:(1|2|4|8|12)x-)?(?:([\d.]+)G-)?>$} $word -> lanes gbps]
-                || ($gbps ne "" && ![dict exists $speeds $gbps])} {
+                || ($gbps ne "" && [speeds::speed $gbps] eq "")} {
             return 0
         }
         if {$lanes ne ""} {dict set rate width ${lanes}x}
-        if {$gbps ne ""} {dict set rate speed [dict get $speeds $gbps]}
+        if {$gbps ne ""} {dict set rate speed [speeds::speed $gbps]}
         return 1
     }
 
     # Returns the arrow for a width and speed, either of which may be unknown.
     proc arrow {rate} {
-        variable speeds
         set arrow -
         if {[dict exists $rate width]} {
             append arrow [dict get $rate width]-
         }
         if {[dict exists $rate speed]} {
-            append arrow [dict get [dict replace [lreverse $speeds] FDR10 10] [dict get $rate speed]]G-
+            append arrow [dict get [dict replace [speeds::lanes] FDR10 10] [dict get $rate speed]]G-
         }
         return $arrow>
     }

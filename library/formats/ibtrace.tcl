@@ -15,7 +15,7 @@ namespace eval ::ibscope::formats::ibtrace {
     # Returns a reader: a dict of the header's pid, process, stopped and lost, and its own state.
     proc open {path} {
         variable headerSize
-        set header [Bytes $path 0 $headerSize]
+        set header [files::bytes $path $headerSize]
         if {[binary scan $header {a8 Iu Iu Iu Iu Wu A32} magic format pid ring stopped lost process] != 7
             || $magic ne "IBSTRACE"} {
             throw [list IBSCOPE FILE FORMAT $path] "$path is not a trace file"
@@ -31,7 +31,6 @@ namespace eval ::ibscope::formats::ibtrace {
     # were "overwritten" or are "missing", and the "damaged" blocks.
     proc next {readerVar} {
         upvar 1 $readerVar reader
-        variable blockSize
         set events {}
         while {[llength $events] == 0 && [dict get $reader visited] < [dict get $reader blocks]} {
             set index [expr {([dict get $reader first] + [dict get $reader visited]) % [dict get $reader blocks]}]
@@ -52,18 +51,10 @@ namespace eval ::ibscope::formats::ibtrace {
         dict set reader sequence [dict get [lindex $events end] sequence]
     }
 
-    proc Bytes {path offset count} {
-        files::reading $path channel {
-            fconfigure $channel -translation binary
-            seek $channel $offset
-            read $channel $count
-        }
-    }
-
     proc Block {path index} {
         variable headerSize
         variable blockSize
-        Bytes $path [expr {$headerSize + $index * $blockSize}] $blockSize
+        files::bytes $path $blockSize [expr {$headerSize + $index * $blockSize}]
     }
 
     proc Blocks {path} {

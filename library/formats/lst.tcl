@@ -1,18 +1,17 @@
 # Writes a .lst in ibdiagnet's dialect: one line for each link.
 
-::ibscope::Use inventory text
+::ibscope::Use inventory speeds text
 
 namespace eval ::ibscope::formats::lst {
     namespace path {::ibscope ::ibscope::inventory}
 
     variable types {switch SW adapter CA router Rt}
     variable states {Down DWN Init INI Armed ARM Active ACT}
-    variable speeds {SDR 2.5 DDR 5 QDR 10 FDR10 FDR10 FDR 14 EDR 25 HDR 50 NDR 100 XDR 200}
 
     # Returns the file's lines.
     proc lines {fab} {
         variable states
-        variable speeds
+        set lanes [speeds::lanes]
         set layouts [dict map {id node} [inventory::nodes $fab] {Layout $node}]
         set lines [caveats $fab #]
         foreach {id port guid lid smLid state id2 port2 guid2 lid2 smLid2 width speed} [$fab tabulate {
@@ -20,7 +19,7 @@ namespace eval ::ibscope::formats::lst {
             {to node_id} {to port} {to guid} {to lid} {to sm_lid} width speed
         }] {
             lappend lines "[End [dict get $layouts $id] $port $guid $lid $smLid] [End [dict get $layouts $id2] $port2 $guid2 $lid2 $smLid2]\
-                PHY=[expr {$width eq "" ? "??" : $width}] LOG=[known $states $state ???] SPD=[known $speeds $speed ??]"
+                PHY=[expr {$width eq "" ? "??" : $width}] LOG=[known $states $state ???] SPD=[known $lanes $speed ??]"
         }
         return $lines
     }

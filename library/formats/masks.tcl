@@ -1,7 +1,7 @@
 # The .masks file. The classic tools gave twins substitute GUIDs, and listed those here. We keep twins
 # apart under their real GUID, so each line tells where one is instead.
 
-::ibscope::Use check checks/guids places text
+::ibscope::Use guids places text
 
 namespace eval ::ibscope::formats::masks {
     namespace path ::ibscope
@@ -9,7 +9,7 @@ namespace eval ::ibscope::formats::masks {
     # Returns the file's lines; none if no GUID is shared.
     proc lines {fab} {
         set lines {}
-        foreach {kind guid ports} [checks::guids::collisions $fab [$fab nodes] [checks::guids::suspects $fab]] {
+        foreach {kind guid ports} [guids::collisions $fab [$fab nodes] [guids::suspects $fab]] {
             foreach port $ports {
                 lappend lines "[string totitle $kind]Guid,$guid\t[text::printable [places::exact $fab $port]]"
             }

@@ -6,8 +6,6 @@
 namespace eval ::ibscope::formats::pairs {
     namespace path {::ibscope::formats ::ibscope}
 
-    variable limits {lines 1000000 "characters in a line" 65536}
-
     variable headings {
         source      {(?i)(^|[^a-z])(source|src|from|client|sender|tx)}
         destination {(?i)(^|[^a-z])(dest|dst|to([^a-z]|$)|server|receiver|target|rx)}
@@ -17,14 +15,8 @@ namespace eval ::ibscope::formats::pairs {
 
     # Returns the lines of a file, or of standard input for -.
     proc lines {path} {
-        variable limits
         set lines [files::lines [regsub {^-$} $path /dev/stdin]]
-        set sizes [list [llength $lines] [tcl::mathfunc::max 0 {*}[lmap line $lines {string length $line}]]]
-        foreach {what most} $limits size $sizes {
-            if {$size > $most} {
-                throw [list IBSCOPE FILE LIMIT $path] "$path has more than the limit of $most $what"
-            }
-        }
+        files::limitLines $path $lines
         if {[string first \0 [lindex $lines 0]] >= 0} {
             throw [list IBSCOPE FILE FORMAT $path] "$path is not UTF-8 text: save it as CSV UTF-8"
         }

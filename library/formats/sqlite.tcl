@@ -233,21 +233,14 @@ namespace eval ::ibscope::formats::sqlite {
 
     # Returns the header and the size of one file, even if it is being replaced.
     proc Header {path} {
-        try {
-            file stat $path status
-            if {$status(type) ne "file"} {
-                throw {POSIX EINVAL {it is not a regular file}} ""
-            }
-            set channel [open $path rb]
-            try {
-                set header [::read $channel 100]
-                seek $channel 0 end
-                list $header [tell $channel]
-            } finally {
-                close $channel
-            }
-        } trap POSIX {- details} {
-            throw [list IBSCOPE FILE READ $path] "cannot read $path: [files::Cause $details]"
+        if {[file exists $path] && ![file isfile $path]} {
+            throw [list IBSCOPE FILE READ $path] "cannot read $path: it is not a regular file"
+        }
+        files::reading $path channel {
+            chan configure $channel -translation binary
+            set header [chan read $channel 100]
+            seek $channel 0 end
+            list $header [tell $channel]
         }
     }
 }

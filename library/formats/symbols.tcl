@@ -27,7 +27,7 @@ namespace eval ::ibscope::formats::symbols {
             }
         }
         if {[llength $found] == 0} {
-            throw [list IBSCOPE FILE EMPTY $path] "$path defines no symbols: run nm -B on a program that is not stripped"
+            throw [list IBSCOPE FILE FORMAT $path] "$path defines no symbols: run nm -B on a program that is not stripped"
         }
         # -integer stops at 2^63-1.
         Sized [lsort -dictionary -index 0 $found]

@@ -13,13 +13,7 @@ namespace eval ::ibscope::formats::thresholds {
             dict set limits $name 0
         }
         set unknown {}
-        foreach line [files::lines $path] {
-            incr number
-            set line [string trim [lindex [split $line #] 0]]
-            if {$line eq ""} continue
-            if {![regexp {^(\w+)\s*=\s*(.*)$} $line -> given word]} {
-                files::malformed $path $number "expected a counter and its limit, as in SymbolErrorCounter=10"
-            }
+        foreach {number given word} [files::settings $path "a counter and its limit, as in SymbolErrorCounter=10"] {
             set limit [options::number $word]
             if {$limit eq "" || $limit >> 64} {
                 files::malformed $path $number "the limit of [string range $given 0 40] must be a whole number\

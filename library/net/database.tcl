@@ -7,11 +7,7 @@ namespace eval ::ibscope::net::database {
 
     # Fills a new live fabric from the file. Returns when that was taken, in seconds since 1970.
     proc load {fab path} {
-        files::reading $path channel {
-            chan configure $channel -translation binary
-            set start [read $channel 15]
-        }
-        if {$start ne "SQLite format 3"} {
+        if {[files::bytes $path 15] ne "SQLite format 3"} {
             Refuse $path "is not a .db file of this ibdiagnet. That of the legacy one is Tcl code, and is never run"
         }
         set saved [fabric new]

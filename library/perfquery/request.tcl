@@ -86,13 +86,7 @@ namespace eval ::ibscope::perfquery::request {
     proc Settings {path} {
         variable settings
         set found {}
-        foreach line [files::lines $path] {
-            incr number
-            set line [string trim [lindex [split $line #] 0]]
-            if {$line eq ""} continue
-            if {![regexp {^(\w+)\s*=\s*(.*)$} $line -> key value]} {
-                files::malformed $path $number "expected KEY=VALUE"
-            }
+        foreach {number key value} [files::settings $path KEY=VALUE] {
             if {![dict exists $settings $key]} continue
             lassign [dict get $settings $key] option type
             try {

@@ -1,6 +1,6 @@
 # How a fabric's cables differ from a plan's, once their nodes are paired.
 
-::ibscope::Use plan/graph
+::ibscope::Use ends plan/graph
 
 namespace eval ::ibscope::plan::compare {
     namespace path {::ibscope::plan ::ibscope}
@@ -12,18 +12,11 @@ namespace eval ::ibscope::plan::compare {
     #   extra-nodes    islands of real nodes, and "missing-nodes", of planned ones: each is its ids, and its
     #                  cables to the rest, from the island's end
     proc differences {plan real pairs} {
-        set taken [dict create {*}[lreverse $pairs]]
+        set taken [ends::reversed $pairs]
         lassign [Sorted $real $plan $taken] right strays
         lassign [Sorted $plan $real $pairs] - absent
         dict merge [Explain $real $taken $strays $absent] [dict create right $right \
             extra-nodes [Islands $real $taken] missing-nodes [Islands $plan $pairs]]
-    }
-
-    # Returns the other side's name for an end, or "" if its node is not there.
-    proc across {pairs end} {
-        if {[dict exists $pairs [lindex $end 0]]} {
-            list [dict get $pairs [lindex $end 0]] [lindex $end 1]
-        }
     }
 
     # Of the cables between paired nodes, returns those that the other side has, and those that it lacks.
@@ -31,10 +24,10 @@ namespace eval ::ibscope::plan::compare {
         set shared {}
         set own {}
         foreach cable [graph::wiring $graph] {
-            set from [across $pairs [lindex $cable 0]]
-            set to [across $pairs [lindex $cable 1]]
+            set from [ends::across $pairs [lindex $cable 0]]
+            set to [ends::across $pairs [lindex $cable 1]]
             if {$from eq "" || $to eq ""} continue
-            if {[graph::far $other $from] eq $to} {
+            if {[ends::far $other $from] eq $to} {
                 lappend shared [list [lindex $cable 0] $from]
             } else {
                 lappend own $cable
@@ -48,17 +41,17 @@ namespace eval ::ibscope::plan::compare {
     proc Explain {real taken strays absent} {
         set wanted [ByEnd $absent]
         set open [ByEnd $strays]
-        set pairs [dict create {*}[lreverse $taken]]
+        set pairs [ends::reversed $taken]
         set miswired {}
         foreach end [Starts $real $taken $open $wanted] {
-            while {[dict exists $open $end] && [dict exists $wanted [across $taken $end]]} {
+            while {[dict exists $open $end] && [dict exists $wanted [ends::across $taken $end]]} {
                 set is [dict get $open $end]
-                set should [dict get $wanted [across $taken $end]]
+                set should [dict get $wanted [ends::across $taken $end]]
                 lappend miswired [list $end $is $should]
                 foreach done [list $end $is] {dict unset open $done}
-                foreach done [list [across $taken $end] $should] {dict unset wanted $done}
-                if {![dict exists $open [across $pairs $should]]} break
-                set end [dict get $open [across $pairs $should]]
+                foreach done [list [ends::across $taken $end] $should] {dict unset wanted $done}
+                if {![dict exists $open [ends::across $pairs $should]]} break
+                set end [dict get $open [ends::across $pairs $should]]
             }
         }
         dict create miswired $miswired extra [Left $strays $open] missing [Left $absent $wanted]
@@ -67,7 +60,7 @@ namespace eval ::ibscope::plan::compare {
     # First come cables with only one end in a planned port, then hosts' ends, which people think from.
     proc Starts {real taken open wanted} {
         set ranked [lmap {end far} $open {
-            list $end [dict exists $wanted [across $taken $far]][dict get $real nodes [lindex $end 0] kind][graph::label $real $end]
+            list $end [dict exists $wanted [ends::across $taken $far]][dict get $real nodes [lindex $end 0] kind][graph::label $real $end]
         }]
         lmap entry [lsort -dictionary -index 1 $ranked] {lindex $entry 0}
     }

@@ -6,12 +6,12 @@
 #   rates    end -> width and speed, where stated    labels     end -> its name on the front panel
 #   ports    end -> the fabric's port                warnings   what was odd in the file
 
-::ibscope::Use files inventory links
+::ibscope::Use ends files inventory links
 
 namespace eval ::ibscope::plan::graph {
     namespace path ::ibscope
 
-    variable limits {nodes 100000 cables 250000 lines 1000000 "characters in a line" 65536}
+    variable limits {nodes 100000 cables 250000}
 
     # Returns a graph with nothing in it.
     proc new {} {
@@ -30,11 +30,11 @@ namespace eval ::ibscope::plan::graph {
     # Adds a cable, which may be there already. PLACE, a file and a line, is blamed if a port has another.
     proc connect {graphVar place one other {rate {}}} {
         upvar 1 $graphVar graph
-        if {[far $graph $one] ne $other} {
+        if {[ends::far $graph $one] ne $other} {
             foreach end [list $one $other] new [list $other $one] {
-                if {[far $graph $end] ne ""} {
+                if {[ends::far $graph $end] ne ""} {
                     files::malformed {*}$place "[label $graph $end] has two cables:\
-                        to [label $graph [far $graph $end]] and to [label $graph $new]"
+                        to [label $graph [ends::far $graph $end]] and to [label $graph $new]"
                 }
             }
             dict set graph cables {*}$one $other
@@ -51,16 +51,7 @@ namespace eval ::ibscope::plan::graph {
     # Throws if a file has more of something than a plan may.
     proc limit {path what count} {
         variable limits
-        if {$count > [dict get $limits $what]} {
-            throw [list IBSCOPE FILE LIMIT $path] "$path has more than the limit of [dict get $limits $what] $what"
-        }
-    }
-
-    # Returns the end across an end's cable, or "".
-    proc far {graph end} {
-        if {[dict exists $graph cables {*}$end]} {
-            dict get $graph cables {*}$end
-        }
+        files::limit $path $count [dict get $limits $what] $what
     }
 
     # Returns each cable once, as its two ends.

@@ -1,7 +1,7 @@
 # Cabling plans: reading one in any format, laying it over a fabric, and writing a fabric as one.
 
-::ibscope::Use files findings formats/cable-list formats/topo inventory label options text \
-    plan/compare plan/graph plan/identity plan/names plan/position
+::ibscope::Use ends files findings formats/cable-list formats/topo inventory label options plan/compare plan/graph \
+    plan/identity plan/names plan/position text
 
 namespace eval ::ibscope::plan {
     namespace path ::ibscope
@@ -20,8 +20,7 @@ namespace eval ::ibscope::plan {
             }
         }
         set lines [files::lines $path]
-        graph::limit $path lines [llength $lines]
-        graph::limit $path "characters in a line" [tcl::mathfunc::max 0 {*}[lmap line $lines {string length $line}]]
+        files::limitLines $path $lines
         if {[string match -nocase *.topo $path] || [formats::topo::isTopo $lines]} {
             return [formats::topo::read $path $lines $directories]
         }
@@ -64,7 +63,7 @@ namespace eval ::ibscope::plan {
         if {[dict get $overlay real nodes $found kind] eq "switch"} {
             return [$fab port [dict get $overlay real nodes $found node] 0]
         }
-        set cabled [lmap end $ends {inventory::known $ports [compare::across [dict get $overlay pairs] $end] ""}]
+        set cabled [lmap end $ends {inventory::known $ports [ends::across [dict get $overlay pairs] $end] ""}]
         set port [lsearch -inline -not -exact $cabled ""]
         if {$port eq ""} {
             throw {IBSCOPE ROUTE UNREADABLE} "\"$name\" has no link at port $number, where the plan has its cable"
@@ -89,10 +88,7 @@ namespace eval ::ibscope::plan {
         if {$path eq "-" || ![file isfile [file join . $path]]} {
             return 1
         }
-        files::reading $path channel {
-            fconfigure $channel -translation binary
-            set head [chan read $channel 4096]
-        }
+        set head [files::bytes $path 4096]
         expr {[regexp {^$|\0|^\x1f\x8b} $head]
             || (![regexp -nocase {\.(topo|csv|tsv)$} $path] && [fabric recognize [file join . $path] $path] ni {"" node-name-map})}
     }

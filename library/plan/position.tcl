@@ -4,7 +4,7 @@
 # nodes' own cables agree, and the best goes first. So the node behind a wrong cable is reached by its
 # right ones before that cable is believed, and one mistake does not spread.
 
-::ibscope::Use inventory
+::ibscope::Use ends inventory
 
 namespace eval ::ibscope::plan::position {
     namespace path ::ibscope
@@ -91,7 +91,7 @@ namespace eval ::ibscope::plan::position {
 
     proc Grow {plan real pairs hints attempt} {
         variable queueCount
-        set taken [dict create {*}[lreverse $pairs]]
+        set taken [ends::reversed $pairs]
         for {set rank 0} {$rank < $queueCount} {incr rank} {
             set queues($rank) {}
             set heads($rank) 0

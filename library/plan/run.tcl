@@ -1,6 +1,6 @@
 # What -t, -s, -e and -wt do in a run of ibdiagnet or ibdiagpath. Without them, nothing more is loaded.
 
-::ibscope::Use check diagnosis files label options path/endpoint
+::ibscope::Use check connect diagnosis files label path/endpoint
 
 namespace eval ::ibscope::plan::run {
     namespace path ::ibscope
@@ -31,12 +31,9 @@ namespace eval ::ibscope::plan::run {
 
     # Refuses a -wt that would replace what it must not.
     proc refuseTarget {options} {
-        if {![dict exists $options write-plan] || [catch {file type [dict get $options write-plan]} type]} return
-        set path [dict get $options write-plan]
-        if {$type ne "file"} {
-            throw [list IBSCOPE FILE WRITE $path] "cannot write $path: it is there, and is no plain file"
-        } elseif {[files::isAmong $path [diagnosis::inputs $options]]} {
-            options::refuse "-wt $path would replace an input"
+        if {[dict exists $options write-plan]} {
+            files::requirePlain [dict get $options write-plan]
+            connect::protectInputs $options -wt [dict get $options write-plan]
         }
     }
 

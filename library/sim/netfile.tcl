@@ -1,7 +1,7 @@
 # Reads ibsim net files, which include ibnetdiscover's output, and finds nodes and ports by name.
 # A net is a dict from each node's id to its type (switch or host), ports, description and links.
 
-::ibscope::Use sim/files
+::ibscope::Use files
 
 namespace eval ::ibscope::sim::netfile {
     # The lines that describe a fabric. ibsim would also obey "do" and "include" lines.
@@ -10,14 +10,8 @@ namespace eval ::ibscope::sim::netfile {
     # Returns a user's file as ibsim should see it, with its line numbers unchanged.
     proc load {path} {
         variable descriptive
-        try {
-            set text [::ibscope::sim::files::read $path]
-        } trap POSIX {- details} {
-            throw [list IBSCOPE FILE OPEN $path] \
-                "cannot read the net file $path: [lindex [dict get $details -errorcode] 2]"
-        }
         # ibsim would run the speeds that it does not know at SDR.
-        regsub -all -line {( \d+x)[NX]DR(?=[^"\n]*$)} [string trimleft $text \ufeff] {\1HDR} text
+        regsub -all -line {( \d+x)[NX]DR(?=[^"\n]*$)} [join [::ibscope::files::lines $path] \n] {\1HDR} text
         set lines [lmap line [split $text \n] {
             expr {[regexp $descriptive $line] ? [string trimright $line] : "#"}
         }]

@@ -1,6 +1,6 @@
 # Starts OpenSM on the simulator, and has it sweep.
 
-::ibscope::Use sim/environment sim/files
+::ibscope::Use files sim/environment sim/files
 
 namespace eval ::ibscope::sim::opensm {
     namespace path ::ibscope::sim
@@ -39,7 +39,7 @@ namespace eval ::ibscope::sim::opensm {
                 {^-D$} {set words [lassign $words level]}
                 {^(-F|--config)$} {
                     set words [lassign $words path]
-                    dict set plan before [SiteSettings $path]
+                    dict set plan before [::ibscope::files::lines $path]
                 }
                 {^(-B|--daemon|-f.*|--log_file.*|--dump_files_dir.*)$} {
                     throw {IBSCOPE USAGE} "OpenSM cannot be given $word here; --dump-dir keeps its log and dumps"
@@ -48,15 +48,6 @@ namespace eval ::ibscope::sim::opensm {
             }
         }
         dict lappend plan arguments -D [LogFlags $level $dumps]
-    }
-
-    proc SiteSettings {path} {
-        try {
-            split [files::read $path] \n
-        } trap POSIX {- details} {
-            throw [list IBSCOPE FILE OPEN $path] \
-                "cannot read OpenSM's configuration $path: [lindex [dict get $details -errorcode] 2]"
-        }
     }
 
     # Bits 0 and 1 log errors and the end of each sweep; bit 6 dumps the routing tables.

@@ -1,7 +1,7 @@
 # Writes the page of --html: page.html, filled with the verdict, the style sheet, the scripts, and the
 # report as JSON. The scripts draw all else from that, as text and never as markup.
 
-::ibscope::Use files help options report/json text
+::ibscope::Use connect files help options report/json text
 
 namespace eval ::ibscope::report::html::page {
     namespace path ::ibscope
@@ -36,13 +36,13 @@ namespace eval ::ibscope::report::html::page {
             codes {array string} ports $ends]]] \
         checks {array check}]]
 
-    # Refuses, before the work starts, a path that cannot or must not be written.
-    proc vet {path inputs} {
+    # Refuses, before the work starts, a path for --html that cannot or must not be written.
+    proc vet {options} {
+        set path [dict get $options html]
         if {$path in {"" -}} {
             options::refuse "--html takes the name of a file"
-        } elseif {[files::isAmong $path $inputs]} {
-            options::refuse "--html $path would replace an input"
         }
+        connect::protectInputs $options --html $path
         files::rehearse $path
     }
 
@@ -81,9 +81,6 @@ namespace eval ::ibscope::report::html::page {
 
     # The page's policy runs only the script and the style sheet that bear this.
     proc Nonce {} {
-        files::reading /dev/urandom channel {
-            chan configure $channel -translation binary
-            binary encode hex [read $channel 16]
-        }
+        binary encode hex [files::bytes /dev/urandom 16]
     }
 }

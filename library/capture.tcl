@@ -2,7 +2,7 @@
 
 ::ibscope::Use links
 
-namespace eval ::ibscope::formats::snapshot::capture {
+namespace eval ::ibscope::capture {
     namespace path ::ibscope
 
     # In the order of capture. Each part has the command that fetches it, which gets the fabric and
