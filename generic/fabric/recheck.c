@@ -33,6 +33,13 @@ static IbsKnowledge to_stranger(const IbsFabric *fabric, const IbsPort *port, Ib
                : IBS_UNASKED;
 }
 
+/* Only a subnet manager that has been asked before. */
+static IbsKnowledge to_manager(const IbsFabric *fabric, const IbsPort *port, IbsTarget *route)
+{
+    const IbsTable *asked = ibs_table(port, IBS_PIECE_SM_INFO);
+    return asked && asked->knowledge[0] != IBS_UNASKED ? to_port(fabric, port, route) : IBS_UNASKED;
+}
+
 /* What was last read at the LID may have been another node's. */
 static void disown_counters(const IbsPort *end)
 {
@@ -89,6 +96,16 @@ static bool judge_stranger(IbsFabric *fabric, IbsPort *port, const uint8_t *data
     return data && ibs_node_info_is_sane(data);
 }
 
+/* One that hangs, or takes over from another, leaves every PortInfo as it was. */
+static bool judge_manager(IbsFabric *fabric, IbsPort *port, const uint8_t *data)
+{
+    (void)fabric;
+    const uint8_t *before = ibs_block(port, IBS_PIECE_SM_INFO, 0);
+    if (!data || !before)
+        return data || before;
+    return ibs_get32(data, IB_SMINFO_STATE_F) != ibs_get32(before, IB_SMINFO_STATE_F);
+}
+
 static const struct {
     IbsAttributeIndex attribute;
     Router *route;
@@ -98,6 +115,7 @@ static const struct {
     {IBS_NODE_DESCRIPTION, to_end_port, judge_description},
     {IBS_PORT_INFO, to_port, judge_port_info},
     {IBS_NODE_INFO, to_stranger, judge_stranger},
+    {IBS_SM_INFO, to_manager, judge_manager},
 };
 
 enum { QUESTION_COUNT = IBS_COUNT(questions) };

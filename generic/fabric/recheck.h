@@ -10,7 +10,8 @@ typedef struct {
 } IbsRecheck;
 
 /* Reads each port's PortInfo again, and keeps it. An end port also stands for its node's GUIDs and
- * description, and a port that is up for a neighbour that discovery did not find. */
+ * description and for its subnet manager's state, and a port that is up for a neighbour that
+ * discovery did not find. */
 void ibs_recheck(IbsFabric *fabric, IbsRecheck *ports, size_t count);
 
 #endif

@@ -49,7 +49,8 @@ namespace eval ::ibscope::watch {
         set isFresh [expr {!$isLive || $state(sweeps) == 0 || [Patrol]}]
         set failures [$state(fabric) sweep $state(ports)]
         incr state(sweeps)
-        set suspects [Suspects]
+        # Files give the same growth every time, and it happened only once.
+        set suspects [if {$isLive || $state(sweeps) == 1} Suspects]
         if {!$isFresh && [llength [$state(fabric) recheck {} $suspects]]} {
             set state(stale) 1
             Tabulate
@@ -160,10 +161,20 @@ namespace eval ::ibscope::watch {
     proc Discover {fab} {
         variable state
         set silent [dict get [$fab discover] silent]
+        SettleSharedLids $fab
         if {[llength $state(inspector)]} {
             {*}$state(inspector) $fab
         }
         return $silent
+    }
+
+    # Counters are read by LID, so a port that does not answer at its own would show another's.
+    proc SettleSharedLids {fab} {
+        dict for {values ports} [$fab index lid] {
+            if {[llength $ports] > 1 && [lindex $values 0] ni {"" 0}} {
+                $fab fetch lid-owner $ports
+            }
+        }
     }
 
     proc Rediscover {} {
