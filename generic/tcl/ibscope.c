@@ -4,6 +4,7 @@
 #include "tcl/fabric_cmd.h"
 #include "tcl/interrupt.h"
 #include "tcl/process_cmd.h"
+#include "tcl/readline_cmd.h"
 #include "tcl/session_cmd.h"
 #include "tcl/signal_cmd.h"
 #include "tcl/temporary_cmd.h"
@@ -20,6 +21,7 @@ int Ibscope_Init(Tcl_Interp *interp)
     Tcl_CreateObjCommand(interp, "::ibscope::session", ibs_session_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::tally", ibs_tally_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::Fabric", ibs_fabric_command, state, NULL);
+    Tcl_CreateObjCommand(interp, "::ibscope::PlainHistory", ibs_plain_history_command, NULL, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::Temporary", ibs_temporary_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::Trace", ibs_trace_command, state, NULL);
     ibs_interrupt_init(state);

@@ -19,7 +19,7 @@ namespace eval ::ibscope::commands::shell {
         lifecycle::enter shell $options {*}[expr {[info exists ::fab] ? [list fabric $::fab] : {}}]
         if {[shell::input::open]} {
             Interruptible
-            puts "ibscope [package present ibscope]. $ready Try: help"
+            puts "ibscope [package present ibscope]. Try: help\n$ready"
             Converse
         } else {
             Obey
@@ -49,7 +49,7 @@ namespace eval ::ibscope::commands::shell {
         }
         set ::ib [$::fab session]
         set local [$::ib local]
-        return "\$ib is a session on [dict get $local ca] port [dict get $local port], and \$fab its fabric."
+        return "\$ib is a session on [dict get $local ca] port [dict get $local port], and \$fab its fabric, which keeps what it has read."
     }
 
     # On a terminal no error ends the shell, nor does a Ctrl-C that falls outside a command.
@@ -95,7 +95,6 @@ namespace eval ::ibscope::commands::shell {
     }
 
     proc Leave {} {
-        shell::input::close
         lifecycle::leave shell
     }
 

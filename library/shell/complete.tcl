@@ -88,7 +88,7 @@ namespace eval ::ibscope::shell::complete {
             || ![catch {uplevel #0 [list {*}$words -]} message] || ![regexp {must be (?:one of )?(.*)} $message -> methods]} {
             return
         }
-        regexp -all -inline {[^\s,]+} [string map {" or " " "} $methods]
+        lsearch -all -inline -not [regexp -all -inline {[^\s,]+} [string map {" or " " "} $methods]] {[A-Z]*}
     }
 
     proc NodeNames {} {

@@ -39,16 +39,17 @@ namespace eval ::ibscope::shell::input {
         return 0
     }
 
-    # Saves the history. It may hold keys, so only its owner can read it.
-    proc close {} {
+    # After each line, since a shell often ends with its connection. Only the owner can read it: it may hold keys.
+    proc SaveHistory {} {
         variable history
         if {$history eq ""} return
         try {
             file mkdir [file dirname $history]
-            ::close [::open $history {WRONLY CREAT} 0o600]
+            close [::open $history {WRONLY CREAT} 0o600]
             ::tclreadline::readline write $history
         } on error {message} {
-            cli::say " the history was not saved: $message"
+            cli::say " the history is not saved: $message"
+            set history ""
         }
     }
 
@@ -80,13 +81,23 @@ namespace eval ::ibscope::shell::input {
         upvar 1 $lineVar line
         variable isAtEnd
         set settings [Stty -g]
-        Stty intr undef
+        signal trap SIGTERM [namespace code [list Terminate $settings]]
         try {
+            Stty intr undef
             set line [::tclreadline::readline read $prompt]
         } finally {
+            signal restore SIGTERM
             Stty $settings
         }
+        SaveHistory
         expr {!$isAtEnd}
+    }
+
+    # The terminal would be left without echo and Ctrl-C.
+    proc Terminate {settings} {
+        catch {Stty $settings}
+        signal restore SIGTERM
+        process kill [pid] SIGTERM
     }
 
     proc Stty {args} {
@@ -107,6 +118,7 @@ namespace eval ::ibscope::shell::input {
         set ::tclreadline::historyLength 1000
         set ::env(INPUTRC) $::ibscope::library/shell/inputrc
         ::tclreadline::readline initialize $history
+        PlainHistory [lindex [lsearch -inline -nocase -index 1 [info loaded] tclreadline] 0]
         ::tclreadline::readline builtincompleter 0
         ::tclreadline::readline customcompleter ::ibscope::shell::complete::forReadline
         ::tclreadline::readline eofchar "puts {}; set [namespace current]::isAtEnd 1"

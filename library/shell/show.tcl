@@ -104,9 +104,22 @@ namespace eval ::ibscope::shell::show {
 
     proc Cell {value} {
         switch -- [Kind $value] {
-            record {if {[dict exists $value node_guid] && [dict exists $value name]} {return [label::port $value]}}
-            records {return [text::series [lmap element $value {Cell $element}] 4]}
+            record {Brief $value}
+            records {text::series [lmap element $value {Cell $element}] 4}
+            default {return $value}
         }
-        return $value
+    }
+
+    # However deep they lie, ports and links are shown by name, and findings by their message.
+    proc Brief {record} {
+        if {[dict exists $record node_guid] && [dict exists $record name]} {
+            label::port $record
+        } elseif {[dict exists $record from node_guid] && [dict exists $record to node_guid]} {
+            label::cable $record
+        } elseif {[dict exists $record code] && [dict exists $record message]} {
+            dict get $record message
+        } else {
+            concat {*}[lmap key [dict keys $record] {list $key [Cell [dict get $record $key]]}]
+        }
     }
 }
