@@ -13,17 +13,21 @@ namespace eval ::ibscope::shell::help {
         $fab port leaf00/3                $fab counters leaf00/3
         path trace $fab node001 node117   $ib smp get PortInfo leaf00/3
 
+        A live $fab keeps what it has read, however old. $fab sweep reads the counters
+        again, and set fab [fabric live $ib] starts afresh. $ib always asks the fabric.
+
         $_ is the last result. table $_ KEY... shows chosen columns of all its rows.
         Tab completes, Ctrl-C interrupts, and exit or Ctrl-D leaves.
 
-        help TOPIC takes a method (sweep), an attribute (PortInfo), a command (ibdiagpath), or one of:}
+        help TOPIC takes a method (sweep), an attribute (PortInfo), a command
+        (ibdiagpath), or one of:}
 
     # Prints the help on a topic, or an overview.
     proc print {args} {
         variable overview
         set topic [join $args]
-        if {$topic eq ""} {
-            puts "[regsub -all -line {^ {8}} [string trimleft $overview \n] ""]\n[join [dict keys [Pages]] {, }]"
+        if {$topic in {"" help table}} {
+            puts "[regsub -all -line {^ {8}} [string trimleft $overview \n] ""]\n[text::wrap "" "" [join [dict keys [Pages]] {, }]]"
             return
         }
         foreach source {Page Attribute Calls Command} {
