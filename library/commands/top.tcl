@@ -23,8 +23,11 @@ namespace eval ::ibscope::commands::top {
             } elseif {[$fab session] eq ""} {
                 Print $options $failures
             } else {
-                pace::stopOn SIGINT SIGTERM
-                Repeat [dict merge {count 1} $options] failures {Print $options $failures}
+                Repeat [dict merge {count 1} $options] failures {
+                    # To be stopped before the first table is no success.
+                    pace::stopOn SIGINT SIGTERM
+                    Print $options $failures
+                }
             }
         }
         return 0

@@ -16,14 +16,25 @@ namespace eval ::ibscope::report::top {
         downs    {Downs  5 downs    downs}
     }
 
+    # The columns that a narrow screen gives up, first to last, and the least room for both names.
+    variable expendable {discards wait in out load downs errors}
+    variable leastNames 16
+
+    # The trouble with a cable that has no figure for its errors, by the reason; any other is "unread".
+    variable doubts {saturated "with full counters" cleared "with cleared counters"}
+
     # How the reasons for a missing figure are shown; any other is "?".
     variable blanks {unsupported - saturated full first ""}
 
-    # Returns the heading and a line for each row. Names are shortened to fit a width, if that is not 0.
-    proc table {rows {width 0}} {
+    # Returns the heading and a line for each row. To fit a width, if that is not 0, names are shortened
+    # and columns left out, but not those that the order ranks by.
+    proc table {rows {width 0} {order ""}} {
         variable columns
         set rateWidth [tcl::mathfunc::max 4 {*}[lmap row $rows {string length [Link [lindex $row 1]]}]]
-        set layout " %-${rateWidth}s[join [lmap column [dict values $columns] {string cat { %} [lindex $column 1] s}] {}]"
+        set kept [expr {$width ? [Fitting [expr {$width - $rateWidth - 1}] $order] : $columns}]
+        set layout " %-${rateWidth}s[join [lmap {field column} $columns {
+            expr {[dict exists $kept $field] ? " %[lindex $column 1]s" : "%.0s"}
+        }] {}]"
         set lines [list [list From To [format $layout Link {*}[lmap column [dict values $columns] {lindex $column 0}]]]]
         foreach row $rows {
             set cable [lindex $row 1]
@@ -46,7 +57,8 @@ namespace eval ::ibscope::report::top {
 
     # Returns "648 cables: 1 down, 2 with errors", which holds for all rows, shown or not.
     proc summary {rows} {
-        set counts [dict create down 0 "not active" 0 flapped 0 "with errors" 0 "with full counters" 0 unread 0]
+        set counts [dict create down 0 "not active" 0 flapped 0 "with errors" 0 "with full counters" 0 \
+            "with cleared counters" 0 unread 0]
         foreach row $rows {
             foreach trouble [troubles $row] {
                 dict incr counts $trouble
@@ -58,6 +70,7 @@ namespace eval ::ibscope::report::top {
 
     # Lists what is wrong with a row's cable.
     proc troubles {row} {
+        variable doubts
         lassign $row - cable - - - - - errors downs
         set state [dict get $cable state]
         if {$state in {Down Init Armed}} {
@@ -66,8 +79,8 @@ namespace eval ::ibscope::report::top {
         set troubles [expr {$downs ? "flapped" : ""}]
         if {[rows::isKnown $errors]} {
             return [expr {$errors > 0 ? [lappend troubles "with errors"] : $troubles}]
-        } elseif {$errors ni {first cleared}} {
-            lappend troubles [expr {$errors eq "saturated" ? "with full counters" : "unread"}]
+        } elseif {$errors ne "first"} {
+            lappend troubles [dict get [dict merge [list $errors unread] $doubts] $errors]
         }
         return $troubles
     }
@@ -123,10 +136,26 @@ namespace eval ::ibscope::report::top {
         format %.*f%s [expr {$figure < 9.995 ? 2 : $figure < 99.95 ? 1 : 0}] $figure $prefix
     }
 
+    # A figure that the edge of the screen cut short would read as another.
+    proc Fitting {width order} {
+        variable columns
+        variable expendable
+        variable leastNames
+        set kept $columns
+        foreach field $expendable {
+            set needed [tcl::mathop::+ $leastNames 1 {*}[lmap column [dict values $kept] {expr {[lindex $column 1] + 1}}]]
+            if {$needed > $width && [lindex [dict get $columns $field] 2] ne $order} {
+                dict unset kept $field
+            }
+        }
+        return $kept
+    }
+
     # The two names share what the figures leave, and one that needs less than half gives way.
     proc Widths {lines width} {
+        variable leastNames
         lassign [lmap end {0 1} {tcl::mathfunc::max {*}[lmap line $lines {string length [lindex $line $end]}]}] from to
-        set room [expr {max($width - [string length [lindex $lines 0 2]] - 1, 16)}]
+        set room [expr {max($width - [string length [lindex $lines 0 2]] - 1, $leastNames)}]
         if {$width && $from + $to > $room} {
             set from [expr {min($from, max($room / 2, $room - $to))}]
             set to [expr {$room - $from}]

@@ -10,8 +10,8 @@ namespace eval ::ibscope::top::screen {
 
     variable newsLines 3
 
-    # rows, shown (those that match, ranked), summary, time, news, order, filter, typing, first (row on
-    # the screen) and paused.
+    # rows, shown (those that match, ranked), summary, time (of the rows), swept (time of the last sweep),
+    # news, order, filter, typing, first (row on the screen) and paused.
     variable view
     array set view {rows {} shown {} summary "" time "" news {} typing 0 first 0 paused 0}
 
@@ -26,16 +26,21 @@ namespace eval ::ibscope::top::screen {
     proc update {} {
         variable view
         variable newsLines
-        set time [report::top::time]
-        lappend view(news) {*}[lmap line [watch::news $newsLines] {string cat $time " " $line}]
+        set view(swept) [report::top::time]
+        lappend view(news) {*}[lmap line [watch::news $newsLines] {string cat $view(swept) " " $line}]
         set view(news) [lrange $view(news) end-[expr {$newsLines - 1}] end]
+        Refresh
+        Draw
+    }
+
+    proc Refresh {} {
+        variable view
         if {!$view(paused)} {
-            set view(time) $time
+            set view(time) $view(swept)
             set view(rows) [rows::measure]
             set view(summary) [report::top::summary $view(rows)]
             Select
         }
-        Draw
     }
 
     proc Select {} {
@@ -43,10 +48,15 @@ namespace eval ::ibscope::top::screen {
         set view(shown) [rows::ranked [rows::matching $view(rows) $view(filter)] $view(order)]
     }
 
+    # The latest changes take at most half of what the headings and the help leave.
+    proc News {} {
+        variable view
+        lrange $view(news) [expr {[llength $view(news)] - ([lindex [terminal::size] 0] - 4) / 2}] end
+    }
+
     # How many rows of cables fit.
     proc Room {} {
-        variable view
-        expr {max([lindex [terminal::size] 0] - 4 - [llength $view(news)], 1)}
+        expr {max([lindex [terminal::size] 0] - 4 - [llength [News]], 1)}
     }
 
     proc Draw {} {
@@ -55,13 +65,14 @@ namespace eval ::ibscope::top::screen {
         set room [Room]
         set view(first) [expr {max(min($view(first), [llength $view(shown)] - $room), 0)}]
         set rows [lrange $view(shown) $view(first) [expr {$view(first) + $room - 1}]]
-        set table [lassign [report::top::table $rows [lindex [terminal::size] 1]] heading]
-        set lines [list title "$view(time)  $view(summary)" plain [Status [llength $rows]] heading $heading]
+        set table [lassign [report::top::table $rows [lindex [terminal::size] 1] $view(order)] heading]
+        set title "[expr {$view(paused) ? "PAUSED at " : ""}]$view(time)  $view(summary)"
+        set lines [list title $title plain [Status [llength $rows]] heading $heading]
         foreach row $rows line $table {
             lappend lines [expr {[llength [report::top::troubles $row]] ? "fault" : "plain"}] $line
         }
         lappend lines {*}[lrepeat [expr {$room - [llength $rows]}] plain ""]
-        foreach line $view(news) {
+        foreach line [News] {
             lappend lines plain $line
         }
         terminal::draw [lappend lines heading [expr {$view(typing) ? "Filter: $view(filter)_" : $help}]]
@@ -74,7 +85,7 @@ namespace eval ::ibscope::top::screen {
         if {$view(filter) ne ""} {
             lappend parts "matching \"$view(filter)\" (Esc clears)"
         }
-        lappend parts [expr {$view(paused) ? "PAUSED (p resumes)" : "arrows scroll, p pauses"}]
+        lappend parts [expr {$view(paused) ? "p resumes" : "arrows scroll, p pauses"}]
         join $parts ", "
     }
 
@@ -91,7 +102,10 @@ namespace eval ::ibscope::top::screen {
             switch -- $key {
                 q {pace::stop}
                 / {Choose typing 1 filter ""}
-                p {set view(paused) [expr {!$view(paused)}]}
+                p {
+                    set view(paused) [expr {!$view(paused)}]
+                    Refresh
+                }
                 j - down {incr view(first)}
                 k - up {incr view(first) -1}
                 " " - page-down {incr view(first) [Room]}
