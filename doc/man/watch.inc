@@ -9,3 +9,4 @@ discoveries average at most 2,000 SMPs a second; states and LIDs are followed me
 
 [para] A link that disappears is kept for a day, unless one of its ends is cabled anew. A node that stops answering SMPs is
 still asked for its counters, and so are the nodes behind it. A link that has been down since the start is not known.
+Of ports that share a LID, only the one that answers at it is read.

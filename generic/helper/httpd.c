@@ -16,7 +16,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_CONNECTIONS = 480, IDLE_SECONDS = 20, MAX_REQUEST_BYTES = 32768 };
+enum {
+    MAX_CONNECTIONS = 480,
+    MAX_FROM_ONE_HOST = 240,
+    IDLE_SECONDS = 20,
+    MAX_REQUEST_BYTES = 32768
+};
 
 static enum MHD_Result reply(struct MHD_Connection *connection, unsigned status,
                              struct MHD_Response *response)
@@ -80,6 +85,7 @@ static int serve(const struct addrinfo *address, char *path)
     struct MHD_Daemon *daemon = MHD_start_daemon(
         MHD_USE_EPOLL_INTERNAL_THREAD | family, 0, NULL, NULL, answer, path, MHD_OPTION_SOCK_ADDR,
         address->ai_addr, MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
+        MHD_OPTION_PER_IP_CONNECTION_LIMIT, (unsigned)MAX_FROM_ONE_HOST,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
         (size_t)MAX_REQUEST_BYTES, MHD_OPTION_END);
     if (!daemon)

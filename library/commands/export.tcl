@@ -18,17 +18,19 @@ namespace eval ::ibscope::commands::export {
 
     proc Main {options arguments} {
         Validate $options $arguments
-        set fab [connect::fabric $options]
+        set fab [Connect $options]
         lifecycle::enter export $options fabric $fab
         set scratch {}
         try {
-            pace::stopOn SIGINT SIGTERM SIGHUP
+            if {[IsRepeated $options]} {
+                pace::stopOn SIGINT SIGTERM SIGHUP
+            }
             if {[dict exists $options listen]} {
                 if {![dict exists $options output]} {
                     set scratch [list [Scratch]]
                     dict set options output {*}$scratch
                 }
-                cli::say "serving [listener::start [dict get $options listen] [file normalize [dict get $options output]]]"
+                Serve [dict get $options listen] [dict get $options output]
             }
             Repeat $fab $options
         } finally {
@@ -42,7 +44,29 @@ namespace eval ::ibscope::commands::export {
         return 0
     }
 
-    # The server takes an empty file to mean that no sweep has finished.
+    # An earlier run's file must not go on saying that all is well.
+    proc Connect {options} {
+        variable tally
+        set started [clock microseconds]
+        try {
+            connect::fabric $options
+        } trap {IBSCOPE DEVICE} {message details} {
+            if {[dict exists $options output]} {
+                dict incr tally sweeps
+                Publish $options [list WriteFailure $started]
+            }
+            return -options $details $message
+        }
+    }
+
+    # The server takes an empty file to mean that no sweep has finished. If the port is taken, the
+    # file may be that exporter's, and stays as it is.
+    proc Serve {address path} {
+        set url [listener::start $address [file normalize $path]]
+        files::write $path {}
+        cli::say "serving $url"
+    }
+
     proc Scratch {} {
         try {
             close [file tempfile path ibscope-metrics]
@@ -52,11 +76,14 @@ namespace eval ::ibscope::commands::export {
         }
     }
 
+    proc IsRepeated {options} {
+        dict size [dict filter $options key interval count listen]
+    }
+
     proc Validate {options arguments} {
-        set isRepeated [dict size [dict filter $options key interval count listen]]
         if {[llength $arguments]} {
             options::refuse "unexpected argument \"[lindex $arguments 0]\"; a file is written with --output"
-        } elseif {$isRepeated && [dict size [dict filter $options key output listen]] == 0} {
+        } elseif {[IsRepeated $options] && [dict size [dict filter $options key output listen]] == 0} {
             options::refuse "--interval and --count need --output or --listen"
         } elseif {[dict exists $options output]} {
             connect::protectInputs $options --output [dict get $options output]
@@ -71,8 +98,8 @@ namespace eval ::ibscope::commands::export {
     proc Repeat {fab options} {
         variable tally
         variable defaultInterval
-        set isRepeated [dict size [dict filter $options key interval listen]]
-        set options [dict merge [list interval $defaultInterval count [expr {$isRepeated ? Inf : 1}]] $options]
+        set isEndless [dict size [dict filter $options key interval listen]]
+        set options [dict merge [list interval $defaultInterval count [expr {$isEndless ? Inf : 1}]] $options]
         set due [clock milliseconds]
         Round $fab $options
         while {[dict get $tally sweeps] < [dict get $options count]} {
@@ -94,7 +121,7 @@ namespace eval ::ibscope::commands::export {
             }
             set failures [watch::sweep]
         } trap {IBSCOPE MAD} {message details} {
-            Publish $options [list WriteSweep $started 0]
+            Publish $options [list WriteFailure $started]
             dict incr tally inARow
             if {[dict get $tally sweeps] in [list 1 [dict get $options count]] || [dict get $tally inARow] == $mostFailuresInARow} {
                 return -options $details $message
@@ -139,7 +166,7 @@ namespace eval ::ibscope::commands::export {
         variable results
         set unread [watch::unexplained $failures]
         set count [llength [watch::get ports]]
-        WriteSweep $started [expr {[llength $failures] < $count}] $channel
+        WriteSweep $started [watch::time] [expr {[llength $failures] < $count}] $channel
         lassign {} findings complete
         foreach result $results {
             lassign $result name status severities
@@ -153,12 +180,16 @@ namespace eval ::ibscope::commands::export {
         metrics::writePorts $channel $unread
     }
 
-    proc WriteSweep {started success channel} {
+    proc WriteFailure {started channel} {
+        WriteSweep $started [clock microseconds] 0 $channel
+    }
+
+    proc WriteSweep {started time success channel} {
         variable tally
         dict incr tally failures [expr {!$success}]
         set now [clock microseconds]
         metrics::write $channel build_info [list [metrics::labels version [package present ibscope]] 1] \
-            sweep_success [list {} $success] sweep_timestamp_seconds [list {} [format %.3f [expr {[watch::time] / 1e6}]]] \
+            sweep_success [list {} $success] sweep_timestamp_seconds [list {} [format %.3f [expr {$time / 1e6}]]] \
             sweep_duration_seconds [list {} [format %.6f [expr {($now - $started) / 1e6}]]] \
             sweeps_total [list {} [dict get $tally sweeps]] sweep_failures_total [list {} [dict get $tally failures]]
     }

@@ -24,7 +24,14 @@ groups:
           summary: '{{ $labels.node }}/{{ $labels.port }} <-> {{ $labels.peer_node }}/{{ $labels.peer_port }} keeps going down'
 
       - alert: InfiniBandLinkErrors
-        expr: increase(ibscope_port_errors_total{counter!="LinkDownedCounter"}[10m]) > 10
+        expr: increase(ibscope_port_errors_total{counter=~"SymbolErrorCounter|PortRcvErrors"}[10m]) > 10
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.counter }} grows at {{ $labels.node }}/{{ $labels.port }}, cabled to {{ $labels.peer_node }}/{{ $labels.peer_port }}'
+
+      # Each count of these stands for a burst of errors, and two of them stop at 15.
+      - alert: InfiniBandLinkIntegrity
+        expr: increase(ibscope_port_errors_total{counter=~"LinkErrorRecoveryCounter|LocalLinkIntegrityErrors|ExcessiveBufferOverrunErrors"}[10m]) > 0
         labels: {severity: warning}
         annotations:
           summary: '{{ $labels.counter }} grows at {{ $labels.node }}/{{ $labels.port }}, cabled to {{ $labels.peer_node }}/{{ $labels.peer_port }}'
@@ -37,7 +44,7 @@ groups:
           summary: '{{ $labels.node }}/{{ $labels.port }} drops packets for {{ $labels.peer_node }}'
 
       - alert: InfiniBandCounterSaturated
-        expr: ibscope_port_counter_saturated and ibscope_port_errors_total
+        expr: ibscope_port_counter_saturated and (ibscope_port_errors_total or ibscope_port_discards_total{counter="PortXmitDiscards"})
         labels: {severity: warning}
         annotations:
           summary: '{{ $labels.counter }} at {{ $labels.node }}/{{ $labels.port }} is full, and shows no new errors until it is cleared'
@@ -65,12 +72,35 @@ groups:
         annotations:
           summary: 'The counters of {{ $labels.node }} cannot be read'
 
+      # As when the exporter's own cable is pulled.
+      - alert: InfiniBandFabricOutOfReach
+        expr: ibscope_sweep_unread_ports > ibscope_sweep_ports / 2
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $labels.instance }} cannot read most of the fabric'
+
+      - alert: InfiniBandCheckIncomplete
+        expr: ibscope_check_complete == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: 'The check {{ $labels.check }} failed or lacks its data, so it may miss faults; run ibdiagnet'
+
       - alert: InfiniBandSweepsFailing
         expr: ibscope_sweep_success == 0 or time() - ibscope_sweep_timestamp_seconds > 300
         for: 2m
         labels: {severity: critical}
         annotations:
           summary: '{{ $labels.instance }} has no current counters of the fabric'
+
+      # One of several. It fires for a day after an exporter is retired, too.
+      - alert: InfiniBandExporterGone
+        expr: max_over_time(ibscope_sweep_success[1d]) unless ibscope_sweep_success
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $labels.instance }} no longer gives metrics of the fabric'
 
       - alert: InfiniBandExporterAbsent
         expr: absent(ibscope_sweep_success)
