@@ -6,6 +6,10 @@ namespace eval ::ibscope::cli {
     namespace path ::ibscope
     variable commands {}
     variable current ibscope
+
+    # What the user types before a command's name; nothing under a classic name.
+    variable prefix ""
+
     variable started [clock microseconds]
 
     # The longest matching beginning of an error code, after IBSCOPE, gives the exit code.
@@ -55,6 +59,7 @@ namespace eval ::ibscope::cli {
 
     # Runs the subcommand that the first word names, and exits.
     proc dispatch {words} {
+        variable prefix "ibscope "
         set rest [lassign $words name]
         if {$name in [names]} {
             main $name $rest

@@ -29,7 +29,7 @@ namespace eval ::ibscope::help {
     }
 
     proc Usage {name command} {
-        set lines [list [text::wrap "Usage: $name " "    " [dict get $command -usage]] ""]
+        set lines [list [text::wrap "Usage: $::ibscope::cli::prefix$name " "    " [dict get $command -usage]] ""]
         lappend lines [text::wrap "" "" [dict get $command -summary]] ""
         dict for {key option} [dict get $command -options] {
             if {[dict exists $option help]} {
