@@ -1,6 +1,6 @@
 # Links that lost probes.
 
-::ibscope::Use check label links text
+::ibscope::Use check label links measure text
 
 namespace eval ::ibscope::checks::loss {
     namespace path ::ibscope
@@ -8,6 +8,15 @@ namespace eval ::ibscope::checks::loss {
     # Three losses give only the order of the loss rate, so the magnitude doubles as that grows sixteenfold.
     proc Order {tally} {
         expr {(double([dict get $tally lost]) / [dict get $tally sent]) ** 0.25}
+    }
+
+    # That no probe was lost says little if few were sent. The share is the least that shows 19 times in 20.
+    proc Reach {count} {
+        if {$count <= $::ibscope::measure::credited} {
+            return "No probes were sent (-c $count), so a cable that loses packets and counts no error may go unseen."
+        }
+        format "With %d packets a route (-c), a cable that loses under %.2g%% of them and counts no error may go unseen." \
+            $count [expr {100 * (1 - 0.05 ** (1.0 / $count))}]
     }
 
     check define loss -scope links -title "Link Errors Check" -quiet 1 -body {{fab links} {
@@ -32,6 +41,9 @@ namespace eval ::ibscope::checks::loss {
         }
         if {$unprobed} {
             check report "[text::count $unprobed link] can be probed only across a bad cable; run again once it is mended."
+        }
+        if {[check option whole 0] && [$fab session] ne ""} {
+            check report [Reach [check option probes 0]]
         }
     }}
 }
