@@ -68,14 +68,19 @@ namespace eval ::ibscope::report::diff {
         join $paths ", "
     }
 
-    proc Group {code changes showsAll} {
-        variable massive
-        variable examples
+    # Returns "Missing cables (2)" for the changes of one kind.
+    proc heading {code changes} {
         set count [llength $changes]
         if {[string match route-* $code]} {
             set count "[text::count [tcl::mathop::+ {*}[lmap change $changes {dict get $change count}]] entry entries]"
         }
-        set lines [list "[lindex [dict get [diff::change::kinds] $code] 2] ($count)"]
+        return "[lindex [dict get [diff::change::kinds] $code] 2] ($count)"
+    }
+
+    proc Group {code changes showsAll} {
+        variable massive
+        variable examples
+        set lines [list [heading $code $changes]]
         set shown [expr {$showsAll || $code ni $massive ? [llength $changes] : $examples}]
         foreach change [lrange $changes 0 $shown-1] {
             lappend lines {*}[Item $change]

@@ -20,8 +20,8 @@ namespace eval ::ibscope::report::html::changes {
     proc Tally {report} {
         join [lmap {code kind} [diff::change::kinds] {
             if {![dict exists $report changes $code] || [lindex $kind 1] eq "same"} continue
-            string cat [lindex $kind 2] ": " [llength [dict get $report changes $code]] .
-        }]
+            report::diff::heading $code [dict get $report changes $code]
+        }] " · "
     }
 
     # Returns the page's id for each old node: that of the new one in its place, else a negative one.

@@ -33,6 +33,7 @@ class FabricPicture {
       this.captions.map(({text, x, y}) => svg("text", {class: "caption", x, y}, text)),
       this.tiles.map(tile => this.tile(tile)),
       this.signs);
+    this.element.classList.toggle("dense", this.isTree === true && !this.showsCables);
     watchSelection(selection => this.pointOut(selection));
   }
 

@@ -14,8 +14,7 @@ function pictureSection() {
   return element;
 }
 
-const verdict = document.querySelector("#verdict p");
-verdict.textContent = prose(verdict.textContent);
+document.querySelectorAll("#verdict p").forEach(line => { line.textContent = prose(line.textContent); });
 refill(document.querySelector("main"), actionsSection(), findingsSection(), pictureSection(), checksSection());
 addEventListener("keydown", event => { if (event.key === "Escape") select(null); });
 addEventListener("beforeprint", () => document.querySelectorAll("details").forEach(details => { details.open = true; }));
