@@ -88,7 +88,7 @@ namespace eval ::ibscope::classic {
             foreach key [dict keys [dict filter $options key ca index port]] {
                 set isLike [expr {$isLike && [dict get $port $key] eq [dict get $options $key]}]
             }
-            expr {$isLike ? $port : [continue]}
+            if {$isLike} {set port} else continue
         }]
         if {[llength $usable] > 1} {
             check report "Using [dict get $local ca] port [dict get $local port], the first of [llength $usable] usable ports."

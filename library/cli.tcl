@@ -1,6 +1,6 @@
 # The frame around every command: its definition, its start, and the exit code for each failure.
 
-::ibscope::Use options
+::ibscope::Use env options
 
 namespace eval ::ibscope::cli {
     namespace path ::ibscope
@@ -63,7 +63,7 @@ namespace eval ::ibscope::cli {
         set rest [lassign $words name]
         if {$name in [names]} {
             main $name $rest
-        } elseif {[llength $words] == 0 && [dict exists [fconfigure stdin] -mode] && [dict exists [fconfigure stdout] -mode]} {
+        } elseif {[llength $words] == 0 && [env::isTerminal stdin stdout]} {
             main shell {}
         }
         Finish ibscope {-exit-codes {} -complain {}} [list Overview $words]
@@ -249,7 +249,7 @@ namespace eval ::ibscope::cli {
         } else {
             set line "$name: $line"
         }
-        if {[info exists ::env(IBSCOPE_DEBUG)] && $::env(IBSCOPE_DEBUG) ne ""} {
+        if {[env::value IBSCOPE_DEBUG] ne ""} {
             append line \n [dict get $details -errorinfo]
         }
         return $line

@@ -37,7 +37,7 @@ namespace eval ::ibscope::connect {
     }
 
     # Opens the session that the options describe, on a port whose link is up.
-    proc session {options} {
+    proc Session {options} {
         set settings [list -names [names $options]]
         dict for {key value} [dict filter $options key ca index port m_key sm_key timeout retries *-window] {
             lappend settings -$key $value
@@ -56,7 +56,7 @@ namespace eval ::ibscope::connect {
     proc fabric {options} {
         set usesLibrary [expr {[dict exists $options engine] && [dict get $options engine] eq "ibnetdisc"}]
         if {![dict exists $options from] || [llength [dict get $options from]] == 0} {
-            set fab [::ibscope::fabric live [session $options]]
+            set fab [::ibscope::fabric live [Session $options]]
             if {$usesLibrary} {
                 Use ibnetdisc
                 ibnetdisc::discover $fab $options

@@ -11,7 +11,7 @@ namespace eval ::ibscope::convert {
         set spooled {}
         try {
             set files {}
-            foreach path [expr {[llength $paths] ? $paths : "-"}] {
+            foreach path [if {[llength $paths]} {set paths} else {list -}] {
                 if {[file isdirectory [file join . $path]]} {
                     throw [list IBSCOPE FILE READ $path] "cannot read $path: it is a directory; name the dumps in it"
                 }

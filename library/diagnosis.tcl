@@ -1,23 +1,23 @@
-# One run of a classic diagnostic command: its sections, its log, its findings and its exit code.
+# One run of a classic diagnostic command: its sections, its findings and its exit code.
 
-::ibscope::Use check connect divert files findings lifecycle report/classic report/fold report/json
+::ibscope::Use check divert files findings lifecycle outputs report/classic report/json transcript
 
 namespace eval ::ibscope::diagnosis {
     namespace path ::ibscope
 
-    # command, options, fabric, directory, log, stages, results, prints, the title "shown" last,
-    # and a "heading" that is still to be printed. Of the open section: the findings "heard", the same
-    # by "kinds", whether it "spoke", and its "idle" line for if it does not. The results and entries
-    # of checks that ran "ahead", and the "gaps": postponed notes of checks that could do nothing.
+    # The command, its options and fabric, the findings of its "stages", the checks' "results", and the
+    # findings "heard" in the open section. The results and entries of checks that ran "ahead", and the
+    # "gaps": postponed notes of checks that could do nothing.
     variable run {}
 
     # Starts a run, and runs a script that prepares it in the caller's frame. Nothing is printed
     # until that has succeeded, so that bad input gives just its one line.
     proc begin {command options fab preparation} {
         variable run
-        set run [dict create command $command options $options fabric $fab directory [Directory $options] \
-            log {} stages {} results {} prints 0 heard {} kinds {} idle "" spoke 0 busy 0 ahead {} gaps {} \
-            -screen {} -fold 0 -postpone 0]
+        set run [dict create command $command options $options fabric $fab stages {} results {} heard {} \
+            ahead {} gaps {} -screen {} -postpone 0]
+        outputs::begin $command $options
+        transcript::begin [expr {[outputs::directory] ne ""}]
         if {[dict exists $options html]} {
             Use report/html/diagnosis
             report::html::page::vet $options
@@ -27,49 +27,18 @@ namespace eval ::ibscope::diagnosis {
             try {
                 uplevel 1 $preparation
             } on error {message details} {
-                progress ""
+                transcript::progress ""
                 lifecycle::leave $command fabric $fab
                 return -options $details $message
             }
         }
-        dict set run prints [expr {![dict get $options json]}]
-        if {[dict get $run prints] && [llength [dict get $run log]]} {
-            progress ""
-            puts [join [dict get $run log] \n]
+        if {![dict get $options json]} {
+            transcript::release
         }
     }
 
-    # Prints text and keeps it for the log.
-    proc say {text} {
-        variable run
-        dict lappend run log $text
-        if {[dict get $run busy]} {
-            progress ""
-        }
-        if {[dict get $run prints]} {
-            puts $text
-        }
-    }
-
-    # Like "say", for what follows the last section.
-    proc closing {text} {
-        Settle
-        say $text
-    }
-
-    # Shows what the run is busy with, on a terminal only, until the next line is printed.
-    proc progress {text} {
-        variable run
-        if {[dict exists [chan configure stderr] -mode]} {
-            puts -nonewline stderr "\r\x1b\[K$text"
-            flush stderr
-            dict set run busy [expr {$text ne ""}]
-        }
-    }
-
-    # Sets how findings are shown. -screen is a command that gets each finding, and returns it as it
-    # counts, or "". With -fold N, a check's findings of one kind past the first N become one line. With
-    # -postpone 1, a check that lacks all its data has no section, and is listed after the last check.
+    # Sets how findings count. -screen is a command that gets each finding, and returns it as it counts,
+    # or "". With -postpone 1, a check that lacks all its data has no section, and is listed after the last check.
     proc configure {args} {
         variable run
         set run [dict merge $run $args]
@@ -78,7 +47,7 @@ namespace eval ::ibscope::diagnosis {
 
     # Runs a script as a section of the report. A -quiet one shows only if it has something to say.
     proc section {title name args} {
-        Open $title [expr {[lindex $args 0] eq "-quiet"}]
+        transcript::openSection $title [expr {[lindex $args 0] eq "-quiet"}]
         uplevel 1 [list [namespace which findings::gather] $name [namespace code Hear] [lindex $args end]]
         Close $title
     }
@@ -92,7 +61,7 @@ namespace eval ::ibscope::diagnosis {
             if {[llength [unmet $name [dict get $run options]]]} continue
             foreach words [dict get $arguments [dict get $check -scope]] {
                 set title [dict get $check -title][lindex $words 0]
-                progress "-I- $title ..."
+                transcript::progress "-I- $title ..."
                 if {$name in $skipped} {
                     Skip $name $title
                 } else {
@@ -118,7 +87,7 @@ namespace eval ::ibscope::diagnosis {
 
     # Returns the options that a check needs, and that are not among these.
     proc unmet {name options} {
-        lmap key [dict get [check describe $name] -needs] {expr {[dict exists $options $key] ? [continue] : $key}}
+        lmap key [dict get [check describe $name] -needs] {if {[dict exists $options $key]} continue else {set key}}
     }
 
     # Returns all findings so far.
@@ -151,32 +120,6 @@ namespace eval ::ibscope::diagnosis {
         findings::status [findings] [dict get $run options fail-on]
     }
 
-    # Returns the directory of the run's files, or "" if it writes none.
-    proc directory {} {
-        variable run
-        dict get $run directory
-    }
-
-    # Returns the path of one of the command's files, such as "pm". It is empty if the run writes
-    # none, or if that file is one of the run's inputs.
-    proc path {extension} {
-        variable run
-        if {[dict get $run directory] eq ""} return
-        set path [file join [dict get $run directory] [dict get $run command].$extension]
-        if {![files::isAmong $path [connect::inputs [dict get $run options]]]} {
-            return $path
-        }
-        say [report::classic::line info "Not replacing $path, which is an input."]
-    }
-
-    # Writes one of the command's files, if it has a path.
-    proc write {extension lines} {
-        set path [path $extension]
-        if {$path ne ""} {
-            files::write $path $lines
-        }
-    }
-
     # Calls the handlers for the command's end, which may still raise findings.
     proc leave {exitCode} {
         variable run
@@ -189,21 +132,20 @@ namespace eval ::ibscope::diagnosis {
     # The DOCUMENT may have "known" findings, which were left out but count for the health.
     proc end {exitCode verdict members document} {
         variable run
-        set ranks [lmap finding [findings] {findings::rank [dict get $finding severity]}]
-        set rank [tcl::mathfunc::max [expr {$exitCode > 1 ? 2 : 0}] {*}$ranks]
-        set level [lindex {info warning error} $rank]
-        set health [Health $rank [dict get [dict merge {known {}} $document] known]]
-        closing [report::classic::stages [dict get $run stages]]\n
-        set log [path log]
+        set failure [expr {$exitCode > 1 ? {{severity error}} : {}}]
+        set level [findings::worst [concat $failure [findings]]]
+        set health [findings::health [concat $failure [findings] [dict get [dict merge {known {}} $document] known]] [IsPartial]]
+        transcript::closing [report::classic::stages [dict get $run stages]]\n
+        set log [outputs::path log]
         if {$log ne ""} {
-            say [report::classic::line info "The log is $log"]
+            transcript::say [report::classic::line info "The log is $log"]
         }
         if {[dict exists $run options html]} {
-            say [report::classic::line info "The page is [dict get $run options html]"]
+            transcript::say [report::classic::line info "The page is [dict get $run options html]"]
         }
-        say [report::classic::line info [format "Done. Run time was %.2f seconds." \
+        transcript::say [report::classic::line info [format "Done. Run time was %.2f seconds." \
             [expr {([clock microseconds] - $::ibscope::cli::started) / 1e6}]]]
-        say [report::classic::line $level $verdict]
+        transcript::say [report::classic::line $level $verdict]
         set document [dict replace $document exit_code $exitCode health $health verdict $verdict \
             checks [dict get $run results] findings [findings]]
         if {[dict get $run options json]} {
@@ -211,7 +153,7 @@ namespace eval ::ibscope::diagnosis {
                 [dict merge {exit_code number health string verdict string} $members {checks {array check}}] $document]
         }
         if {$log ne ""} {
-            files::write $log [dict get $run log]
+            files::write $log [transcript::log]
         }
         if {[dict exists $run options html]} {
             report::html::diagnosis::write [dict get $run command] [dict get $run fabric] [dict get $run options] $document
@@ -219,50 +161,9 @@ namespace eval ::ibscope::diagnosis {
         return $exitCode
     }
 
-    proc Health {rank known} {
+    proc IsPartial {} {
         variable run
-        set rank [tcl::mathfunc::max $rank {*}[lmap finding $known {findings::rank [dict get $finding severity]}]]
-        set isPartial [expr {[llength [unchecked]] || "skipped" in [lmap result [dict get $run results] {dict get $result status}]}]
-        lindex [list [expr {$isPartial ? "partly-checked" : "healthy"}] warnings unhealthy] $rank
-    }
-
-    # A shared /tmp would let others plant links under the files' names.
-    proc Directory {options} {
-        if {[dict exists $options directory]} {
-            return [files::directory [dict get $options directory]]
-        } elseif {[dict exists $options from] && [llength [dict get $options from]]} {
-            return
-        } elseif {[file isdirectory /var/cache/ibutils] && [file writable /var/cache/ibutils]} {
-            return /var/cache/ibutils
-        }
-        foreach {variable below} {XDG_CACHE_HOME {} HOME .cache} {
-            if {[info exists ::env($variable)] && [string match /* $::env($variable)]} {
-                return [files::directory [file join $::env($variable) $below ibscope]]
-            }
-        }
-        throw {IBSCOPE FILE WRITE} "there is no directory for the log: set HOME, or name one with -o"
-    }
-
-    proc Open {title isQuiet} {
-        variable run
-        dict set run heading $title
-        if {!$isQuiet} {
-            Heading
-        }
-    }
-
-    proc Heading {} {
-        variable run
-        if {[dict exists $run heading]} {
-            set title [dict get $run heading]
-            dict unset run heading
-            if {![dict exists $run shown] || [dict get $run shown] ne $title} {
-                Settle
-                say [report::classic::heading $title]
-                dict set run spoke 0
-            }
-            dict set run shown $title
-        }
+        expr {[llength [unchecked]] || "skipped" in [lmap result [dict get $run results] {dict get $result status}]}
     }
 
     proc Run {name listener arguments} {
@@ -277,7 +178,7 @@ namespace eval ::ibscope::diagnosis {
 
     proc Check {name title isQuiet arguments} {
         variable run
-        Open $title [expr {$isQuiet || [dict get $run -postpone]}]
+        transcript::openSection $title [expr {$isQuiet || [dict get $run -postpone]}]
         set gaps [llength [dict get $run gaps]]
         if {[dict exists $run ahead $name]} {
             set result [dict get $run ahead $name result]
@@ -289,18 +190,16 @@ namespace eval ::ibscope::diagnosis {
         }
         set said [expr {[llength [dict get $result lines]] + [llength [dict get $run heard]] + [llength [dict get $run gaps]] - $gaps}]
         if {!$isQuiet && $said == 0} {
-            Heading
-            set others [expr {[llength [dict get $result findings]] ? " that is not left out" : ""}]
-            dict set run idle "Nothing to report$others."
+            transcript::idle "Nothing to report[expr {[llength [dict get $result findings]] ? " that is not left out" : ""}]."
         }
         dict lappend run results [dict set result title $title]
         Close $title
     }
 
-    # The heading is still to be printed while a check has said nothing.
+    # A section does not show while its check has said nothing.
     proc Sort {entry} {
         variable run
-        if {[dict get $run -postpone] && [dict exists $run heading]
+        if {[dict get $run -postpone] && ![transcript::isShown]
                 && [dict exists $entry finding] && [dict get $entry finding code] eq "not-checked"} {
             dict lappend run gaps [dict get $entry finding]
         } else {
@@ -310,8 +209,8 @@ namespace eval ::ibscope::diagnosis {
 
     proc Skip {name title} {
         variable run
-        Open $title 0
-        Print [report::classic::line info "Skipped ($name)."]
+        transcript::openSection $title 0
+        transcript::add [report::classic::line info "Skipped ($name)."]
         dict lappend run results [dict create check $name title $title status skipped lines {}]
         Close $title
     }
@@ -319,16 +218,11 @@ namespace eval ::ibscope::diagnosis {
     proc Close {title} {
         variable run
         Traffic
-        dict for {- findings} [dict get $run kinds] {
-            set rest [lrange $findings [dict get $run -fold] end]
-            if {[llength $rest] && [dict get $run prints]} {
-                puts [report::fold::findings $rest [expr {[dict get $run directory] ne ""}]]
-            }
-        }
-        if {![dict exists $run heading]} {
+        if {[transcript::isShown]} {
             dict update run stages stages {dict lappend stages $title {*}[dict get $run heard]}
         }
-        set run [dict replace [dict remove $run heading] heard {} kinds {}]
+        transcript::closeSection
+        dict set run heard {}
     }
 
     proc Hear {entry} {
@@ -338,43 +232,15 @@ namespace eval ::ibscope::diagnosis {
         if {$kind eq "finding"} {
             Finding [dict get $entry finding]
         } elseif {$kind ne "verbose" || [dict get $run options verbose]} {
-            Heading
-            Print [report::classic::entry $entry]
+            transcript::add [report::classic::entry $entry]
         }
     }
 
-    # The log has every finding, folded or not.
     proc Finding {finding} {
         variable run
         if {[llength [dict get $run -screen]] && [set finding [{*}[dict get $run -screen] $finding]] eq ""} return
-        set text [report::classic::entry [dict create kind finding finding $finding]]
-        Heading
         dict lappend run heard $finding
-        if {[dict get $run -fold] && [dict get $finding code] ne "not-checked"} {
-            set kind [dict filter $finding key severity code]
-            dict update run kinds kinds {dict lappend kinds $kind $finding}
-            if {[llength [dict get $run kinds $kind]] > [dict get $run -fold]} {
-                dict lappend run log $text
-                return
-            }
-        }
-        Print $text
-    }
-
-    # Checks may share a title, and that one has nothing to report holds only if none has.
-    proc Print {text} {
-        variable run
-        dict set run spoke 1
-        say $text
-    }
-
-    proc Settle {} {
-        variable run
-        set idle [dict get $run idle]
-        dict set run idle ""
-        if {$idle ne "" && ![dict get $run spoke]} {
-            say [report::classic::line info $idle]
-        }
+        transcript::addFinding $finding
     }
 
     # Under -v the session logs each MAD.
@@ -383,7 +249,7 @@ namespace eval ::ibscope::diagnosis {
         set session [[dict get $run fabric] session]
         if {$session ne ""} {
             foreach line [$session log] {
-                say [report::classic::line verbose $line]
+                transcript::say [report::classic::line verbose $line]
             }
         }
     }

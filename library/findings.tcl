@@ -74,14 +74,25 @@ namespace eval ::ibscope::findings {
         return $rank
     }
 
+    # Returns the severity of the worst finding; "note" if there is none.
+    proc worst {findings} {
+        variable severities
+        lindex $severities [tcl::mathfunc::max 0 {*}[lmap finding $findings {rank [dict get $finding severity]}]]
+    }
+
     # Returns the exit status: 1 if a finding is as severe as LEVEL, the value of --fail-on, else 0.
     proc status {findings level} {
-        foreach finding $findings {
-            if {$level ne "never" && [rank [dict get $finding severity]] >= [rank $level]} {
-                return 1
-            }
-        }
-        return 0
+        expr {$level ne "never" && [rank [worst $findings]] >= [rank $level]}
+    }
+
+    # Returns the "health" of JSON documents. ISPARTIAL tells whether something went unchecked.
+    proc health {findings isPartial} {
+        dict get [list error unhealthy warning warnings note [expr {$isPartial ? "partly-checked" : "healthy"}]] [worst $findings]
+    }
+
+    # Returns the findings in the results of some checks.
+    proc of {results} {
+        concat {*}[lmap result $results {dict get $result findings}]
     }
 
     # Raises a finding, and returns it as the handlers left it; "" if they dropped it.

@@ -26,7 +26,7 @@ namespace eval ::ibscope::groups {
     # Returns a group's line in the classic report.
     proc describe {group} {
         format "Subnet: %s PKey:0x%04x QKey:0x%08x MTU:%dByte rate:%sGbps SL:0x%02x" [dict get $group protocol] \
-            [dict get $group base] [dict get $group Q_Key] [mtu $group] \
+            [dict get $group base] [dict get $group Q_Key] [Mtu $group] \
             [gbps $group] [dict get $group SL]
     }
 
@@ -37,7 +37,7 @@ namespace eval ::ibscope::groups {
     }
 
     # Returns a group's MTU in bytes.
-    proc mtu {group} {
+    proc Mtu {group} {
         expr {128 << min([dict get $group MTU], 5)}
     }
 
@@ -70,7 +70,7 @@ namespace eval ::ibscope::groups {
     # Returns the classic row for one of those.
     proc row {group} {
         format "%s | 0x%04x | 0x%04x | 0x%08x | %-5s | %-8s | %s" [Halves [dict get $group MGID]] \
-            [dict get $group MLID] [dict get $group P_Key] [dict get $group Q_Key] =[mtu $group] =[gbps $group]Gbps \
+            [dict get $group MLID] [dict get $group P_Key] [dict get $group Q_Key] =[Mtu $group] =[gbps $group]Gbps \
             [expr {[dict exists $group ports] ? [llength [dict get $group ports]] : "?"}]
     }
 

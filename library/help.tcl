@@ -1,6 +1,6 @@
 # The answers to --help, --version and --vars, all made from the commands' definitions.
 
-::ibscope::Use cli text
+::ibscope::Use cli env text
 
 namespace eval ::ibscope::help {
     namespace path ::ibscope
@@ -73,9 +73,7 @@ namespace eval ::ibscope::help {
         dict for {key option} $table {
             if {![dict exists $option env]} continue
             set name [dict get $option env]
-            set isSet [expr {[info exists ::env($name)] && $::env($name) ne ""}]
-            lappend lines [format "%-18s %s" $name \
-                [expr {$isSet ? [text::printable $::env($name)] : "not set"}]]
+            lappend lines [format "%-18s %s" $name [text::printable [env::value $name "not set"]]]
         }
         join $lines \n
     }

@@ -1,6 +1,6 @@
 # A fabric's nodes and links in a fixed order, and what else its writers and checks share.
 
-::ibscope::Use label text
+::ibscope::Use label links text
 
 namespace eval ::ibscope::inventory {
     namespace path ::ibscope
@@ -28,7 +28,7 @@ namespace eval ::ibscope::inventory {
             set from [Rank [dict get $link from]]
             set to [Rank [dict get $link to]]
             if {[string compare $from $to] > 0} {
-                lappend keyed $to [dict replace $link from [dict get $link to] to [dict get $link from]]
+                lappend keyed $to [links::reversed $link]
             } else {
                 lappend keyed $from $link
             }

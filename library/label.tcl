@@ -1,6 +1,10 @@
 # How ports, cables and rates are written in reports.
 
+::ibscope::Use text
+
 namespace eval ::ibscope::label {
+    namespace path ::ibscope
+
     variable planned {}
 
     # Returns the name of a node, or of a port's node. Unmanaged switches share their factory name,
@@ -19,6 +23,11 @@ namespace eval ::ibscope::label {
         set number [expr {[dict exists $port port] ? [dict get $port port] : 0}]
         string cat [node $port] [expr {$number ? "/$number" : ""}] \
             [expr {[dict exists $port label] ? " \[[dict get $port label]\]" : ""}]
+    }
+
+    # Returns "a/1, b/2 and 5 more", with at most so many ports named.
+    proc ports {ports {most 8}} {
+        text::series [lreplace $ports 0 $most-1 {*}[lmap port [lrange $ports 0 $most-1] {port $port}]] $most
     }
 
     # Returns "leaf00/3 <-> node1/1" for a link or a hop.

@@ -25,6 +25,18 @@ namespace eval ::ibscope::links {
         return $ports
     }
 
+    # Returns a link the other way round.
+    proc reversed {link} {
+        dict replace $link from [dict get $link to] to [dict get $link from]
+    }
+
+    # Returns the port across a port's cable; "" if it has none, or if that is not known.
+    proc neighbour {fab port} {
+        if {![catch {$fab peer $port} peer]} {
+            return $peer
+        }
+    }
+
     # Returns the ports that are not those of any of the failures.
     proc without {ports failures} {
         if {[llength $failures] == 0} {

@@ -30,14 +30,14 @@ namespace eval ::ibscope::load {
             foreach path $args {
                 lappend sources {*}[expr {[file isdirectory $path] ? [Directory $path] : [list [Source $path spooled]]}]
             }
-            build $sources
+            Build $sources
         } finally {
             files::discard {*}$spooled
         }
     }
 
     # Returns a fabric from sources, each a list of its format, its path and the name to show.
-    proc build {sources} {
+    proc Build {sources} {
         variable binary
         set fab [::ibscope::fabric new]
         try {

@@ -103,7 +103,7 @@ namespace eval ::ibscope::loss {
     proc Losing {session routes count} {
         if {$count > 0} {
             lmap {route tally} [Probe $session $routes -count $count -losses 1 -window [Window $routes]] {
-                expr {[dict get $tally lost] ? $route : [continue]}
+                if {[dict get $tally lost]} {set route} else continue
             }
         }
     }
@@ -119,7 +119,7 @@ namespace eval ::ibscope::loss {
         foreach address $losses {
             dict set lost [lindex [codec address $address] 1] {}
         }
-        lmap route $routes {expr {[dict exists $lost $route] ? $route : [continue]}}
+        lmap route $routes {if {[dict exists $lost $route]} {set route} else continue}
     }
 
     # Returns whether a shorter beginning of the route is among the faults.
@@ -153,8 +153,8 @@ namespace eval ::ibscope::loss {
                 dict incr shares [lrange $route 0 $last]
             }
         }
-        set faults [Confirm $session [lmap {route count} $shares {expr {$count > 3 ? $route : [continue]}}] $leastProbes]
-        set rest [lmap route $suspects {expr {[dict exists $faults $route] || [IsBehind $faults $route] ? [continue] : $route}}]
+        set faults [Confirm $session [lmap {route count} $shares {if {$count > 3} {set route} else continue}] $leastProbes]
+        set rest [lmap route $suspects {if {[dict exists $faults $route] || [IsBehind $faults $route]} continue else {set route}}]
         Foremost [dict merge $faults [Confirm $session $rest]]
     }
 
@@ -194,7 +194,7 @@ namespace eval ::ibscope::loss {
     proc Shorter {latest faults} {
         lsort -unique [lmap route [dict keys $latest] {
             set shorter [lrange $route 0 end-1]
-            expr {[llength $shorter] && ![dict exists $faults $shorter] ? $shorter : [continue]}
+            if {[llength $shorter] && ![dict exists $faults $shorter]} {set shorter} else continue
         }]
     }
 

@@ -125,7 +125,7 @@ namespace eval ::ibscope::measure {
     # Returns the failures of the ports that do not answer at their LID. They are read only after the
     # probes, which may find them dead and so save the wait.
     proc Mute {fab ports} {
-        lmap failure [$fab fetch lid-owner $ports] {expr {[dict get $failure reason] eq "no-answer" ? $failure : [continue]}}
+        lmap failure [$fab fetch lid-owner $ports] {if {[dict get $failure reason] eq "no-answer"} {set failure} else continue}
     }
 
     proc Faulty {links} {

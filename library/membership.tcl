@@ -1,6 +1,6 @@
 # Which adapter ports belong to each partition, once the switch port facing each has had its say.
 
-::ibscope::Use inventory links
+::ibscope::Use links
 
 namespace eval ::ibscope::membership {
     namespace path ::ibscope
@@ -36,12 +36,7 @@ namespace eval ::ibscope::membership {
 
     # The switch port that faces a port, or "".
     proc Guard {fab port} {
-        try {
-            set peer [$fab peer $port]
-        } trap IBSCOPE {} {
-            # Discovery reports a neighbour that is silent.
-            return
-        }
+        set peer [links::neighbour $fab $port]
         if {[dict size $peer] && [dict get $peer type] eq "switch"} {
             return $peer
         }

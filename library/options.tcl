@@ -9,7 +9,11 @@
 # Style "words" takes whole flags, each once. Style "gnu" adds bundles and --flag=value, and the
 # last repeat wins. Style "getopt" also takes any unambiguous beginning of a long flag.
 
+::ibscope::Use env
+
 namespace eval ::ibscope::options {
+    namespace path ::ibscope
+
     # Returns the options, as a dict, and the list of the other arguments.
     proc parse {table words {style gnu} {stopAtArgument 0}} {
         set given {}
@@ -175,9 +179,8 @@ namespace eval ::ibscope::options {
         dict set given -given [dict keys $given]
         dict for {key option} $table {
             if {[dict exists $given $key]} continue
-            set variable [expr {[dict exists $option env] ? [dict get $option env] : ""}]
-            if {$variable ne "" && [info exists ::env($variable)] && $::env($variable) ne ""} {
-                dict set given $key [Typed $option $variable $::env($variable)]
+            if {[dict exists $option env] && [set value [env::value [dict get $option env]]] ne ""} {
+                dict set given $key [Typed $option [dict get $option env] $value]
             } elseif {[dict exists $option default]} {
                 dict set given $key [dict get $option default]
             } elseif {[dict exists $option repeat]} {

@@ -1,6 +1,6 @@
 # How a finding says where its ports are.
 
-::ibscope::Use label text
+::ibscope::Use label links text
 
 namespace eval ::ibscope::places {
     namespace path ::ibscope
@@ -18,7 +18,7 @@ namespace eval ::ibscope::places {
     # Returns a port's name, route and neighbour. A name alone may be no help, since twins often share that too.
     proc exact {fab port} {
         set text [label::port $port][route $port]
-        if {[dict get $port type] ne "switch" && ![catch {$fab peer $port} peer] && $peer ne ""} {
+        if {[dict get $port type] ne "switch" && [set peer [links::neighbour $fab $port]] ne ""} {
             append text " behind [label::port $peer]"
         }
         return $text

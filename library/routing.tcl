@@ -39,10 +39,15 @@ namespace eval ::ibscope::routing {
         expr {$lacking == 0 ? "all" : $lacking < [llength [$fab nodes -type switch]] ? "some" : "none"}
     }
 
+    # Returns why no forwarding table is known.
+    proc whyNoTables {fab} {
+        expr {[$fab session] eq "" ? "the files hold no forwarding tables" : "no switch gave its forwarding table"}
+    }
+
     # In a check: skips it if no forwarding table is known.
     proc requireTables {fab} {
         if {[coverage $fab lft] eq "none"} {
-            check skip [expr {[$fab session] eq "" ? "the files hold no forwarding tables" : "no switch gave its forwarding table"}]
+            check skip [whyNoTables $fab]
         }
     }
 

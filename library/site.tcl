@@ -1,6 +1,6 @@
 # Finds and loads a site's scripts. They run as root, so only files that nobody else can change do.
 
-::ibscope::Use script
+::ibscope::Use env script
 
 namespace eval ::ibscope::site {
     namespace path ::ibscope
@@ -37,13 +37,9 @@ namespace eval ::ibscope::site {
 
     # A relative directory would depend on the working directory, and is ignored.
     proc Directories {} {
-        set system [split [Variable XDG_CONFIG_DIRS /etc/xdg] :]
-        set user [Variable XDG_CONFIG_HOME [Variable HOME .]/.config]
+        set system [split [env::value XDG_CONFIG_DIRS /etc/xdg] :]
+        set user [env::value XDG_CONFIG_HOME [env::value HOME .]/.config]
         lsearch -all -inline [list /etc {*}[lreverse $system] $user] /*
-    }
-
-    proc Variable {name default} {
-        expr {[info exists ::env($name)] && $::env($name) ne "" ? $::env($name) : $default}
     }
 
     # Returns the path with its links resolved, or throws if others could change the file.
@@ -66,7 +62,7 @@ namespace eval ::ibscope::site {
 
     proc Flaw {path} {
         file stat $path status
-        if {$status(uid) != 0 && ![file owned $path] && $status(uid) ne [Variable SUDO_UID ""]} {
+        if {$status(uid) != 0 && ![file owned $path] && $status(uid) ne [env::value SUDO_UID]} {
             return "$path belongs to another user; change its owner, or use a copy"
         }
         set isSticky [expr {$status(type) eq "directory" && $status(mode) & 0o1000}]

@@ -11,7 +11,7 @@ namespace eval ::ibscope::tracelog {
     variable traces {}
 
     # What trace files call this process.
-    variable process [file tail [expr {[info exists ::argv0] ? $::argv0 : [info nameofexecutable]}]]
+    variable process [file tail [if {[info exists ::argv0]} {set ::argv0} else {info nameofexecutable}]]
 
     variable filterOptions {
         providers {flags -provider value NAME repeat 1 type {call ::ibscope::tracefilter::providers}}
@@ -88,7 +88,7 @@ namespace eval ::ibscope::tracelog {
         if {[llength $args] == 0} {
             throw {IBSCOPE ARGUMENT} {wrong # args: should be "tracelog write ?-level N? ?-flags MASK? text"}
         }
-        set caller [expr {[info level] > 1 ? [lindex [info level -1] 0] : "-"}]
+        set caller [if {[info level] > 1} {lindex [info level -1] 0} else {list -}]
         Trace write script [dict get $options level] [dict get $options flags] $caller [lindex $args end]
     }
 

@@ -1,6 +1,6 @@
 # Compares each switch of a tree with its peers: those of its tier that hang from the same parents.
 
-::ibscope::Use tiers
+::ibscope::Use numbers tiers
 
 namespace eval ::ibscope::uplinks {
     namespace path ::ibscope
@@ -73,10 +73,10 @@ namespace eval ::ibscope::uplinks {
         set total [tcl::mathop::+ {*}[dict values $usual]]
         # One switch with two parents sets no example: it may be a link in a chain.
         set complete [lmap id $peers {
-            expr {[dict size [dict remove $usual {*}[dict keys [dict get $parents $id]]]] ? [continue] : $id}
+            if {[dict size [dict remove $usual {*}[dict keys [dict get $parents $id]]]]} continue else {set id}
         }]
         if {$total < 3 && [llength $complete] < 2} return
-        set load [Median [lmap id $peers {Load [dict get $members $id]}]]
+        set load [numbers::median [lmap id $peers {Load [dict get $members $id]}]]
         set gaps {}
         foreach id $peers {
             set switch [dict get $members $id]
@@ -104,19 +104,15 @@ namespace eval ::ibscope::uplinks {
         set count [llength $used]
         if {[llength $peers] < 2 || [llength $each] != 1 || $count < 2 * $each} return
         lassign [list [lindex $used 0] [lindex $used end]] first last
-        set inside [lmap number [Span $first [expr {$last - $first + 1}]] {expr {$number in $used ? [continue] : $number}}]
+        set inside [lmap number [numbers::span $first [expr {$last - $first + 1}]] {if {$number in $used} continue else {set number}}]
         if {[llength $inside] == $each} {
             return [list [dict create members $peers ports $inside isInside 1]]
         }
         set load [tcl::mathfunc::max {*}[lmap id $peers {Load [dict get $members $id]}]]
         if {[llength $inside] || $load % $count == 0 || $load % ($count + $each)} return
         lmap start [list [expr {$first - $each}] [expr {$last + 1}]] {
-            dict create members $peers ports [Span $start $each] isInside 0
+            dict create members $peers ports [numbers::span $start $each] isInside 0
         }
-    }
-
-    proc Span {first count} {
-        lmap - [lrepeat $count {}] {expr {[incr first] - 1}}
     }
 
     # Returns how many cables most of the peers have to each parent. Of two peers, the fuller is right.
@@ -135,7 +131,7 @@ namespace eval ::ibscope::uplinks {
     proc EmptyPorts {switch peers parents parent} {
         set habits [lmap id $peers {
             set numbers [lsort -integer [Numbers [Cables $parents $id $parent]]]
-            expr {$id == [dict get $switch node node_id] ? [continue] : $numbers}
+            if {$id == [dict get $switch node node_id]} continue else {set numbers}
         }]
         set used [concat {*}[lmap key {hosts up down across} {Numbers [dict get $switch $key]}]]
         lmap number [Majority $habits {}] {
@@ -169,10 +165,6 @@ namespace eval ::ibscope::uplinks {
 
     proc Load {switch} {
         expr {[llength [dict get $switch hosts]] + [llength [dict get $switch down]]}
-    }
-
-    proc Median {numbers} {
-        lindex [lsort -integer $numbers] [expr {[llength $numbers] / 2}]
     }
 
     # Returns the value that more than half have, or the default.

@@ -38,7 +38,7 @@ namespace eval ::ibscope::checks::adaptive {
     proc remark {switches consequence} {
         # Between two ports of one switch there is no other way.
         if {[llength $switches] < 2} return
-        set names [lmap node $switches {expr {[CanAdapt $node] ? [label::node $node] : [continue]}}]
+        set names [lmap node $switches {if {[CanAdapt $node]} {label::node $node} else continue}]
         if {[llength $names]} {
             finding note adaptive-routing "$consequence, if adaptive routing is turned on in [text::series $names 3]"
         } else {

@@ -34,7 +34,7 @@ namespace eval ::ibscope::checks::counters {
         } elseif {[check option once 0]} {
             check skip "--once takes one reading, so new errors cannot be told from old"
         } elseif {[llength $once]} {
-            check skip "there is only one reading of [text::series [lmap port $once {label::port $port}] 4],\
+            check skip "there is only one reading of [label::ports $once 4],\
                 so new errors cannot be told from old"
         }
     }}
@@ -130,7 +130,7 @@ namespace eval ::ibscope::checks::counters {
     proc Raise {port peer remarks increase} {
         variable kinds
         foreach group {{grew dropped saturated limit} {rising old cleared}} {
-            set present [lmap kind $group {expr {[dict exists $remarks $kind] ? $kind : [continue]}}]
+            set present [lmap kind $group {if {[dict exists $remarks $kind]} {set kind} else continue}]
             if {[llength $present] == 0} continue
             lassign [dict get $kinds [lindex $present 0]] severity code phrase
             set wordings [concat {*}[lmap kind $present {dict get $remarks $kind}]]

@@ -1,6 +1,6 @@
 # Hosts that cannot be told apart, or found, by their names.
 
-::ibscope::Use check inventory label places text
+::ibscope::Use check inventory label links places text
 
 namespace eval ::ibscope::checks::descriptions {
     namespace path ::ibscope
@@ -62,7 +62,7 @@ namespace eval ::ibscope::checks::descriptions {
     # Only its cable tells where such an adapter is.
     proc Socket {fab port} {
         set text [dict get $port node_guid]
-        if {![catch {$fab peer $port} peer] && $peer ne ""} {
+        if {[set peer [links::neighbour $fab $port]] ne ""} {
             append text " behind [label::port $peer]"
         }
         return $text

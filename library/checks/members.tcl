@@ -12,7 +12,7 @@ namespace eval ::ibscope::checks::members {
     }
 
     check define fabric-partitions -scope fabric -title "Partitions Check" -body {fab {
-        set survey [survey $fab]
+        set survey [Survey $fab]
         dict for {base members} [dict get $survey members] {
             lassign [lmap kind {full limited} {llength [dict get $members $kind]}] full limited
             check report "PKey:[label::pkey $base] Hosts:[expr {$full + $limited}] full:$full limited:$limited"
@@ -20,11 +20,11 @@ namespace eval ::ibscope::checks::members {
         dict for {cause ports} [Causes [dict get $survey classes]] {
             Warn $fab $ports {*}$cause
         }
-        requireWhole $fab $survey
+        requireWhole $survey
     }}
 
     # Returns the survey of the partitions, or skips the check if no port's keys are known.
-    proc survey {fab} {
+    proc Survey {fab} {
         set survey [membership::survey $fab]
         if {[llength [dict get $survey classes]] == 0 && [llength [dict get $survey unread]]} {
             check skip [expr {[$fab session] eq "" ? "the files hold no P_Keys" : "no port's P_Keys could be read"}]
@@ -33,7 +33,7 @@ namespace eval ::ibscope::checks::members {
     }
 
     # Skips the check, after what it has found, if the survey has gaps.
-    proc requireWhole {fab survey} {
+    proc requireWhole {survey} {
         set ports [lmap failure [dict get $survey unread] {dict get $failure port}]
         if {[llength $ports]} {
             check skip "the P_Keys of [places::some $ports] are not known"

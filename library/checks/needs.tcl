@@ -1,12 +1,12 @@
 # Ends a check as "not checked", in an operator's words, where the fabric lacks its data.
 
-::ibscope::Use check label text
+::ibscope::Use check label
 
 namespace eval ::ibscope::checks::needs {
     namespace path ::ibscope
 
     # Returns the ports that lack any of the keys.
-    proc lacking {ports keys} {
+    proc Lacking {ports keys} {
         lmap port $ports {
             if {[dict size [dict filter $port key {*}$keys]] == [llength $keys]} continue
             set port
@@ -15,11 +15,11 @@ namespace eval ::ibscope::checks::needs {
 
     # Skips the check unless all the ports have the keys, which WORDS describe.
     proc facts {fab ports keys words} {
-        set lacking [lacking $ports $keys]
+        set lacking [Lacking $ports $keys]
         if {[llength $lacking] == 0} return
         set source [expr {[$fab session] eq "" ? "the files do not give" : "could not learn"}]
         if {[llength $lacking] < [llength $ports]} {
-            append words " at [text::series [lmap port $lacking {label::port $port}] 2]"
+            append words " at [label::ports $lacking 2]"
         }
         check skip "$source $words"
     }

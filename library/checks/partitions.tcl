@@ -71,7 +71,7 @@ namespace eval ::ibscope::checks::partitions {
             return $keys
         }
         set allowed [bases [$fab pkeys $port]]
-        lmap key $keys {expr {($key & 0x7fff) in $allowed ? $key : [continue]}}
+        lmap key $keys {if {($key & 0x7fff) in $allowed} {set key} else continue}
     }
 
     proc Filter {fab port direction keys} {
@@ -80,7 +80,7 @@ namespace eval ::ibscope::checks::partitions {
                 -ports [list $port]
         }
         set passing [Passing $fab $port $direction $keys]
-        set blocked [lmap key $keys {expr {$key in $passing ? [continue] : $key}}]
+        set blocked [lmap key $keys {if {$key in $passing} continue else {set key}}]
         if {[llength $blocked]} {
             finding warning partition-blocked "[label::port $port] blocks PKeys [Keys $blocked] $direction" \
                 -ports [list $port]

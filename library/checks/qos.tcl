@@ -53,7 +53,7 @@ namespace eval ::ibscope::checks::qos {
         if {$count > 1} {
             set entries [concat {*}[dict values [$fab vlarb $port]]]
             dict set lanes served [lsort -unique -integer [lmap entry $entries {
-                expr {[lindex $entry 1] ? [lindex $entry 0] : [continue]}
+                if {[lindex $entry 1]} {lindex $entry 0} else continue
             }]]
         }
         return $lanes

@@ -129,15 +129,15 @@ namespace eval ::ibscope::checks::routing-loops {
         set loop [dict get $credit loop]
         check report "These [llength $loop] buffers can each wait for the next, and the last for the first:"
         foreach step $loop {
-            check report "[label::port [dict get $step port]] VL [dict get $step vl], because of [cause $step]"
+            check report "[label::port [dict get $step port]] VL [dict get $step vl], because of [Cause $step]"
         }
         set ports [lmap step $loop {dict get $step port}]
         finding $severity $code $message -ports $ports -advice "choose a routing engine that is free of deadlock on this topology" \
-            -summary "a credit loop through [text::series [lmap port $ports {label::port $port}] 4]"
+            -summary "a credit loop through [label::ports $ports 4]"
     }
 
     # Returns words for the traffic that makes one step of a loop wait for the next.
-    proc cause {step} {
+    proc Cause {step} {
         if {![dict exists $step source]} {
             return [format "multicast group 0x%04X" [dict get $step lid]]
         }

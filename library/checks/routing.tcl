@@ -44,7 +44,7 @@ namespace eval ::ibscope::checks::routing {
         Loads $ports_by_destinations $busiest
         blame $faults
         if {[llength $left_out]} {
-            finding error end-left-out "No path leads to or from [text::series [lmap port $left_out {label::port $port}]],\
+            finding error end-left-out "No path leads to or from [label::ports $left_out],\
                 for want of a LID or an Active link" -ports $left_out -advice "have the subnet manager sweep, and read its log"
         }
         if {[routing::omitsAggregation $fab]} {

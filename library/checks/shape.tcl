@@ -95,7 +95,7 @@ namespace eval ::ibscope::checks::shape {
         lmap gap $gaps {
             dict with gap {}
             if {[dict exists $silent $child]} {
-                set unseen [lmap number [dict get $silent $child] {expr {$number in $ports ? $number : [continue]}}]
+                set unseen [lmap number [dict get $silent $child] {if {$number in $ports} {set number} else continue}]
                 if {[llength $unseen] >= $count || [llength $ports] == 0} continue
             }
             set gap
@@ -122,7 +122,7 @@ namespace eval ::ibscope::checks::shape {
         set node [dict get $switches $parent node]
         set ports [Ports $fab $switches $gaps]
         set claim "[label::node $node] lacks [text::count [Total $gaps] uplink] from [llength $gaps] switches whose peers have them"
-        finding warning missing-uplink "$claim: [text::series [lmap port $ports {label::port $port}] 4]" \
+        finding warning missing-uplink "$claim: [label::ports $ports 4]" \
             -ports [list [$fab port $node 0] {*}$ports] -summary $claim
     }
 

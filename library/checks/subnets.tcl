@@ -23,7 +23,7 @@ namespace eval ::ibscope::checks::subnets {
         set hosts [dict map {base kinds} $members {Hosts $kinds}]
         TooFast $groups $hosts
         if {[llength $groups]} {
-            checks::members::requireWhole $fab $survey
+            checks::members::requireWhole $survey
             checks::needs::facts $fab [concat {*}[dict values $hosts]] gbps "the link's rate"
             Idle $groups $members $hosts
         }
@@ -47,7 +47,7 @@ namespace eval ::ibscope::checks::subnets {
         if {[$fab local] ne "" && [llength [$fab fetch pkeys [list [$fab local]]]] == 0} {
             lappend seen {*}[checks::partitions::bases [$fab pkeys [$fab local]]]
         }
-        lmap base $bases {expr {$base in $seen ? [continue] : $base}}
+        lmap base $bases {if {$base in $seen} continue else {set base}}
     }
 
     proc Joined {records groups} {

@@ -1,7 +1,7 @@
 # ibdiagnet: what is wrong with this fabric?
 
-::ibscope::Use classic cli diagnosis divert measure net/baseline net/causes net/output net/selection plan/run \
-    report/net
+::ibscope::Use classic cli diagnosis divert groundwork measure net/baseline net/causes net/output net/selection \
+    plan/run report/net transcript
 
 namespace eval ::ibscope::commands::ibdiagnet {
     namespace path ::ibscope
@@ -81,7 +81,7 @@ namespace eval ::ibscope::commands::ibdiagnet {
     # Returns what the verdict must say of where the nodes and links came from.
     proc Discover {fab options} {
         set caveats {}
-        diagnosis::progress "-I- Discovering ..."
+        transcript::progress "-I- Discovering ..."
         if {[$fab session] ne "" && [dict exists $options database]} {
             Use net/database
             set taken [net::database::load $fab [dict get $options database]]
@@ -94,7 +94,7 @@ namespace eval ::ibscope::commands::ibdiagnet {
     }
 
     proc Progress {nodes switches adapters} {
-        diagnosis::progress "-I- [report::net::discovered [dict create nodes $nodes switches $switches adapters $adapters]]"
+        transcript::progress "-I- [report::net::discovered [dict create nodes $nodes switches $switches adapters $adapters]]"
     }
 
     proc Counts {fab} {
@@ -102,11 +102,11 @@ namespace eval ::ibscope::commands::ibdiagnet {
             switches [llength [$fab nodes -type switch]] adapters [llength [$fab nodes -type adapter]]
     }
 
-    # A reader's warning about duplicates only repeats the check's error.
     proc Screen {fab options choice baseline} {
         variable unfolded
-        diagnosis::configure -fold [expr {[dict get $options verbose] ? 0 : $unfolded}] -postpone [expr {[$fab session] eq ""}] \
-            -screen [namespace code [list Screened $fab [list duplicate-guid {*}[dict get $choice codes]] $baseline]]
+        transcript::fold [expr {[dict get $options verbose] ? 0 : $unfolded}]
+        diagnosis::configure -postpone [expr {[$fab session] eq ""}] \
+            -screen [namespace code [list Screened $fab [list $::ibscope::groundwork::echo  {*}[dict get $choice codes]] $baseline]]
     }
 
     # Returns a finding as it counts: not at all if it is unwanted or known, and as a note if an error explains it.
@@ -154,12 +154,12 @@ namespace eval ::ibscope::commands::ibdiagnet {
     # Returns all links, measured if anything will look at the result.
     proc Measure {fab options choice} {
         set readers [lmap name [check names links] {
-            expr {$name in [dict get $choice checks] && $name ni [dict get $choice skipped] ? $name : [continue]}
+            if {$name in [dict get $choice checks] && $name ni [dict get $choice skipped]} {set name} else continue
         }]
         if {"pm" in [dict get $choice words] || !([llength $readers] || [dict get $options pm] || [dict get $options clear])} {
             return [$fab links]
         }
-        diagnosis::progress "-I- Reading counters and probing links ..."
+        transcript::progress "-I- Reading counters and probing links ..."
         diagnosis::section "Measurement" counters -quiet {
             set links [measure::fabric $fab $options]
         }

@@ -1,6 +1,6 @@
 # ibdiagpath: why is traffic between these two ports bad?
 
-::ibscope::Use cli classic diagnosis formats/pm label links measure path/path plan/run report/path
+::ibscope::Use classic cli diagnosis formats/pm label links measure outputs path/path plan/run report/path
 
 namespace eval ::ibscope::commands::ibdiagpath {
     namespace path ::ibscope
@@ -21,7 +21,7 @@ namespace eval ::ibscope::commands::ibdiagpath {
         }
         set lostBefore [measure::lost $fab]
         set legs [Trace $fab $request $ends $options]
-        set faults [lmap leg [dict values $legs] {expr {[dict exists $leg fault] ? [dict get $leg fault] : [continue]}}]
+        set faults [lmap leg [dict values $legs] {if {[dict exists $leg fault]} {dict get $leg fault} else continue}]
         if {[dict exists $legs main destination]} {
             dict set legs named hops [NamedCables $fab $ends $legs]
             set legs [Examine $fab $legs $options [expr {[measure::lost $fab] - $lostBefore}]]
@@ -203,7 +203,7 @@ namespace eval ::ibscope::commands::ibdiagpath {
         diagnosis::checks [check names links path] [dict create links [list [list "" $fab $links]] path $paths]
         set readable [measure::readable $fab $links]
         if {[dict get $options pm]} {
-            diagnosis::write pm [formats::pm::lines $fab $readable]
+            outputs::write pm [formats::pm::lines $fab $readable]
         }
         set measured {}
         foreach link $links {

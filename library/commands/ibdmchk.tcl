@@ -1,6 +1,6 @@
 # ibdmchk: verifies the routing in a subnet manager's dumps.
 
-::ibscope::Use check cli connect divert files lifecycle report/classic report/ibdmchk report/routes routing
+::ibscope::Use check cli connect divert files findings lifecycle report/classic report/ibdmchk report/routes routing
 
 namespace eval ::ibscope::commands::ibdmchk {
     namespace path ::ibscope
@@ -30,7 +30,7 @@ namespace eval ::ibscope::commands::ibdmchk {
         }
         set status [HasFailed]
         divert::print [expr {[dict get $options json] ? [Document $status] : [join [dict get $run lines] \n]}]
-        lifecycle::leave ibdmchk fabric $fab findings [report::routes::findings [dict get $run checks]] exit_code $status
+        lifecycle::leave ibdmchk fabric $fab findings [findings::of [dict get $run checks]] exit_code $status
         return $status
     }
 
@@ -39,7 +39,7 @@ namespace eval ::ibscope::commands::ibdmchk {
         dict for {key places} $usual {
             if {[dict exists $options $key] || [llength [dict get $options from]]} continue
             set places [lassign $places flag]
-            set found [lmap path $places {expr {[file readable $path] ? $path : [continue]}}]
+            set found [lmap path $places {if {[file readable $path]} {set path} else continue}]
             if {[llength $found] == 0} {
                 options::refuse "name a file with $flag, or use --from: none of [text::series $places] can be read"
             }
@@ -145,7 +145,7 @@ namespace eval ::ibscope::commands::ibdmchk {
 
     proc HasFailed {} {
         variable run
-        expr {[llength [report::routes::severe [dict get $run checks] error]] > 0}
+        findings::status [findings::of [dict get $run checks]] error
     }
 
     proc Document {status} {

@@ -108,11 +108,11 @@ namespace eval ::ibscope::commands::impact {
         if {[llength $strangers]} {
             set first [lmap node [lindex $strangers 0] {$fab port $node 0}]
             finding warning no-common-parent "[text::count [llength $strangers] pair] of leaves, such as\
-                [text::series [lmap port $first {label::port $port}]], would have no switch above both.\
+                [label::ports $first], would have no switch above both.\
                 An up/down or fat-tree routing engine may find no route between their hosts" -ports $first
         }
         dict create uplinks [lmap loss [capacity::losses $survey $isGone] {
-            expr {[IsLost $gone [dict get $loss node]] ? [continue] : $loss}
+            if {[IsLost $gone [dict get $loss node]]} continue else {set loss}
         }]
     }
 
@@ -128,8 +128,7 @@ namespace eval ::ibscope::commands::impact {
 
     proc Routes {fab targets hosts lmc} {
         if {[routing::coverage $fab lft] eq "none"} {
-            finding warning routes-unknown "Which pairs are routed through it is not known, since\
-                [expr {[$fab session] eq "" ? "the files hold no forwarding tables" : "no switch gave its forwarding table"}]"
+            finding warning routes-unknown "Which pairs are routed through it is not known, since [routing::whyNoTables $fab]"
             return
         }
         set names [dict keys $hosts]

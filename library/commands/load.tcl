@@ -37,7 +37,7 @@ namespace eval ::ibscope::commands::load {
         set gbps [job::usualGbps $ports]
         set cables [job::cables $results $gbps]
         # A host's own cable is always full, and shared with nobody.
-        set listed [lmap cable $cables {expr {[job::isTrunk $cable] || [IsOverloaded $cable] ? $cable : [continue]}}]
+        set listed [lmap cable $cables {if {[job::isTrunk $cable] || [IsOverloaded $cable]} {set cable} else continue}]
         set sum [Sum $results]
         set values [dict create pattern [dict get $options pattern] hosts [llength $hosts] ports [llength $ports] rails [llength $rails] \
             adapter_gbps $gbps flows [dict get $sum paths] broken [frame::broken $sum] cables_used [llength $cables] \
@@ -92,7 +92,7 @@ namespace eval ::ibscope::commands::load {
             options::refuse "these hosts have no adapter name in common: try --cross-rail with --pattern alltoall"
         } elseif {[llength $alone]} {
             finding note rail-unshared "Left out, since no other host has such an adapter:\
-                [text::series [lmap port $alone {label::port $port}]]" -ports $alone
+                [label::ports $alone]" -ports $alone
         }
         return $rails
     }

@@ -110,7 +110,7 @@ namespace eval ::ibscope::commands::locate {
                 lappend switches [lindex $candidates $index-[llength [dict get $tests cables]]]
             } else {
                 set link [lindex [dict get $tests cables] $index]
-                lappend cables [expr {$way eq "1" ? [dict replace $link from [dict get $link to] to [dict get $link from]] : $link}]
+                lappend cables [expr {$way eq "1" ? [links::reversed $link] : $link}]
             }
         }
         dict create chance $chance slow $slow good [expr {[llength $paths] - $slow}] paths $paths \
@@ -122,7 +122,7 @@ namespace eval ::ibscope::commands::locate {
     proc Accuse {suspects tests} {
         set likely [lmap suspect $suspects {
             # One slow pair proves nothing.
-            expr {[dict get $suspect chance] >= 0.5 && [dict get $suspect slow] > 1 ? $suspect : [continue]}
+            if {[dict get $suspect chance] >= 0.5 && [dict get $suspect slow] > 1} {set suspect} else continue
         }]
         set slow [lsearch -all -exact [dict get $tests slow] 1]
         set stray [dict keys [dict remove [concat {*}[lmap path $slow {list $path {}}]] \

@@ -1,6 +1,6 @@
 # perfquery: reads and clears a port's counters, as rdma-core's command of that name does.
 
-::ibscope::Use cli connect perfquery/request perfquery/live perfquery/query
+::ibscope::Use cli connect env perfquery/live perfquery/query perfquery/request
 
 namespace eval ::ibscope::commands::perfquery {
     namespace path {::ibscope ::ibscope::perfquery}
@@ -44,7 +44,7 @@ namespace eval ::ibscope::commands::perfquery {
     # Only a person sees this: a script's stderr stays as it was.
     proc Hint {options request} {
         if {[dict get $options errors] && [dict get $request attribute] eq "PortCounters"
-                && [dict exists [fconfigure stdout] -mode]} {
+                && [env::isTerminal stdout]} {
             puts stderr "perfquery: -e shows MAD errors; for the extended counters, use -x"
         }
     }

@@ -1,12 +1,9 @@
 # ibscope routes: does every host reach every other, and can the routes deadlock?
 
-::ibscope::Use check cli connect divert files label lifecycle report/routes routing
+::ibscope::Use check cli connect divert files findings groundwork label lifecycle report/routes routing
 
 namespace eval ::ibscope::commands::routes {
     namespace path ::ibscope
-
-    # A verdict on the routes is worth no more than the picture of the fabric beneath it.
-    variable groundwork {input discovery guids}
 
     # Any check of the whole fabric with one of these titles is run, a site's too.
     variable titles {"Fabric Qualities Report" "Credit Loops Check"}
@@ -29,16 +26,14 @@ namespace eval ::ibscope::commands::routes {
     }
 
     proc Report {fab options} {
-        variable groundwork
         variable titles
         set chosen [CheckOptions $fab $options]
         set written [WriteLanes $fab $options]
         set names [lmap name [check names fabric] {
-            expr {[dict get [check describe $name] -title] in $titles ? $name : [continue]}
+            if {[dict get [check describe $name] -title] in $titles} {set name} else continue
         }]
-        set checks [concat [lmap name $groundwork {dict replace [check run $name $fab] lines {}}] \
-            [lmap name $names {check run $name -options $chosen $fab}] $written]
-        set status [findings::status [report::routes::findings $checks] [dict get $options fail-on]]
+        set checks [concat [groundwork::run $fab] [lmap name $names {check run $name -options $chosen $fab}] $written]
+        set status [findings::status [findings::of $checks] [dict get $options fail-on]]
         if {[dict get $options json]} {
             divert::print [report::routes::document routes $status $checks [routing::take]]
         } else {
@@ -63,7 +58,7 @@ namespace eval ::ibscope::commands::routes {
     proc Dump {fab options} {
         set checks [concat [list [check run discovery $fab]] [WriteLanes $fab $options] \
             [list [Output "the dump" [divert::lifted {$fab write fts stdout}]]]]
-        set findings [report::routes::findings $checks]
+        set findings [findings::of $checks]
         cli::tell $findings
         findings::status $findings [dict get $options fail-on]
     }
@@ -85,7 +80,7 @@ namespace eval ::ibscope::commands::routes {
         set entries [findings::gather output {} {
             if {[llength $failures]} {
                 set ports [lmap failure $failures {dict get $failure port}]
-                finding error output-incomplete "Missing from $what: [text::series [lmap port $ports {label::port $port}] 4].\
+                finding error output-incomplete "Missing from $what: [label::ports $ports 4].\
                     The first cause: [dict get [lindex $failures 0] message]" -ports $ports
             }
         }]

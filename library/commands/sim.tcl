@@ -1,6 +1,6 @@
 # ibscope sim: runs a command, or a shell, on a simulated fabric.
 
-::ibscope::Use child cli sim/sim
+::ibscope::Use child cli env sim/sim
 
 namespace eval ::ibscope::commands::sim {
     namespace path ::ibscope::sim
@@ -18,7 +18,7 @@ proc ::ibscope::commands::sim::Main {options command} {
         return [Change [::ibscope::sim attach] $options]
     }
     if {![llength $command]} {
-        set command [list [environment::inherited SHELL /bin/sh]]
+        set command [list [::ibscope::env::value SHELL /bin/sh]]
     }
     set simulator [::ibscope::sim start {*}$start]
     try {

@@ -1,11 +1,9 @@
 # ibscope topology: prints the nodes and links of a fabric, or converts them.
 
-::ibscope::Use check cli connect divert files findings lifecycle report/topology
+::ibscope::Use cli connect divert files findings groundwork lifecycle report/topology
 
 namespace eval ::ibscope::commands::topology {
     namespace path ::ibscope
-
-    variable checks {input discovery guids}
 
     proc Main {options arguments} {
         if {[llength $arguments]} {
@@ -20,7 +18,7 @@ namespace eval ::ibscope::commands::topology {
         lifecycle::around topology $options $fab {
             # A fabric that cannot be discovered at all is a failure, not a finding.
             $fab discover
-            set findings [Findings $fab]
+            set findings [findings::of [groundwork::run $fab]]
             set status [findings::status $findings [dict get $options fail-on]]
             Write $fab $format $options $findings $status
         }
@@ -38,15 +36,6 @@ namespace eval ::ibscope::commands::topology {
             options::refuse "a cache is binary: name its file with -o"
         }
         return $format
-    }
-
-    # The readers' warning about duplicates only repeats the check's error.
-    proc Findings {fab} {
-        variable checks
-        lmap finding [concat {*}[lmap name $checks {dict get [check run $name $fab] findings}]] {
-            if {[dict get $finding code] eq "duplicate-guid"} continue
-            set finding
-        }
     }
 
     proc Write {fab format options findings status} {

@@ -1,6 +1,6 @@
 # The sweeps of a long run, and what is to be said about the ports that they miss.
 
-::ibscope::Use annotation connect detail findings watch/watch
+::ibscope::Use connect detail findings watch/watch
 
 namespace eval ::ibscope::detail::sampler {
     namespace path ::ibscope

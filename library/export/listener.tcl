@@ -20,7 +20,7 @@ namespace eval ::ibscope::export::listener {
     proc start {address path} {
         variable helper
         lassign $address host port
-        set origin [expr {[string match *:* $host] ? "\[$host\]" : $host}]
+        set origin [regsub {^.*:.*$} $host {[&]}]
         lassign [chan pipe] itsInput input
         lassign [chan pipe] output itsOutput
         set pid [process spawn -session 1 -stdin $itsInput -stdout $itsOutput [list $::ibscope::libexec/httpd $host $port $path]]

@@ -1,6 +1,6 @@
 # IBDM's .ibnl files, which say what is inside each type of system in a .topo file.
 
-::ibscope::Use files inventory speeds
+::ibscope::Use env files inventory speeds
 
 namespace eval ::ibscope::formats::ibnl {
     namespace path ::ibscope
@@ -13,7 +13,7 @@ namespace eval ::ibscope::formats::ibnl {
     # directories given, then an installed ibutils.
     proc index {directories} {
         variable installed
-        set named [expr {[info exists ::env(IBDM_IBNL_PATH)] ? [regexp -all -inline {[^:,\s]+} $::env(IBDM_IBNL_PATH)] : {}}]
+        set named [regexp -all -inline {[^:,\s]+} [env::value IBDM_IBNL_PATH]]
         set types {}
         foreach directory [lreverse [concat $named $directories [glob -nocomplain -types d {*}$installed]]] {
             foreach path [lsort [glob -nocomplain -types f -directory $directory *.ibnl]] {
@@ -102,7 +102,7 @@ namespace eval ::ibscope::formats::ibnl {
             set rest [lassign [words $line] keyword]
             if {$keyword in {SYSTEM TOPSYSTEM}} {
                 foreach name $names {dict set blocks $name $parts}
-                set names [expr {$keyword eq "SYSTEM" ? [Names $rest] : [list ""]}]
+                set names [if {$keyword eq "SYSTEM"} {Names $rest} else {list ""}]
                 lassign {} parts instance
             } elseif {$keyword in {NODE SUBSYSTEM} && [llength $names]} {
                 set instance [lindex $rest end]

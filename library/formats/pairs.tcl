@@ -176,7 +176,7 @@ namespace eval ::ibscope::formats::pairs {
         foreach {number record} [sheet::top $records] {
             if {$number == $first} break
             set row [Cells [string trimleft $record "# "] $separator $kind]
-            set words [lmap cell $row {expr {$cell eq "" ? [continue] : [figures::parse $cell] in {"" none}}}]
+            set words [lmap cell $row {if {$cell eq ""} continue else {expr {[figures::parse $cell] in {"" none}}}}]
             if {[llength $words] >= 3 && (0 ni $words || [HeadsHosts [lmap column $hosts {lindex $row $column}]])
                 && "host" ni [lmap cell $row {{*}$kind $cell}] && ($separator ne " " || [llength $row] == $width)} {
                 set found [list $number $row]
@@ -210,14 +210,14 @@ namespace eval ::ibscope::formats::pairs {
         variable headings
         set results [Columns $rows [namespace code IsResult]]
         set headed [lmap key {bandwidth result} {
-            lmap index [lsearch -all -regexp $titles [dict get $headings $key]] {expr {$index in $hosts ? [continue] : $index}}
+            lmap index [lsearch -all -regexp $titles [dict get $headings $key]] {if {$index in $hosts} continue else {set index}}
         }]
         foreach columns [list {*}$headed [Columns $rows [namespace code IsRate]] \
-            [lmap index $results {expr {$index > [lindex $hosts end] ? $index : [continue]}}] $results] {
+            [lmap index $results {if {$index > [lindex $hosts end]} {set index} else continue}] $results] {
             if {[llength $columns] == 1} {
                 return $columns
             } elseif {[llength $columns]} {
-                set names [lmap index $columns {expr {[lindex $titles $index] eq "" ? $index + 1 : [lindex $titles $index]}}]
+                set names [lmap index $columns {if {[lindex $titles $index] eq ""} {incr index} else {lindex $titles $index}}]
                 files::malformed {*}$place "columns [Quoted $names] could each be the result: choose one with --column"
             }
         }

@@ -1,6 +1,6 @@
 # What to do about the findings: one action for each piece of advice, with the places it applies to.
 
-::ibscope::Use findings label net/advice net/causes places report/fold text
+::ibscope::Use findings label links net/advice net/causes places report/fold text
 
 namespace eval ::ibscope::net::actions {
     namespace path ::ibscope
@@ -13,7 +13,7 @@ namespace eval ::ibscope::net::actions {
     proc plan {fab findings} {
         variable apart
         set actions {}
-        dict for {advice places} [ByAdvice $fab [Roots $fab $findings]] {
+        dict for {advice places} [ByAdvice [Roots $fab $findings]] {
             set places [dict values $places]
             foreach group [expr {[llength $places] > $apart ? [list $places] : [lmap place $places {list $place}]}] {
                 set action [Action $fab $advice $group]
@@ -26,7 +26,7 @@ namespace eval ::ibscope::net::actions {
     # Returns the findings that call for action: those that follow from no other, each as severe as
     # the worst that follows from it. What explains the most comes first.
     proc Roots {fab findings} {
-        set findings [lmap finding $findings {expr {[dict get $finding severity] eq "note" ? [continue] : $finding}}]
+        set findings [lmap finding $findings {if {[dict get $finding severity] eq "note"} continue else {set finding}}]
         set causes {}
         foreach finding $findings {
             net::causes::learn causes $finding
@@ -49,7 +49,7 @@ namespace eval ::ibscope::net::actions {
     }
 
     # Returns a dict by advice, of dicts by place, of lists of findings.
-    proc ByAdvice {fab findings} {
+    proc ByAdvice {findings} {
         set groups {}
         foreach finding $findings {
             set place [lsort [lmap port [dict get $finding ports] {net::causes::key $port}]]
@@ -84,11 +84,13 @@ namespace eval ::ibscope::net::actions {
             return [report::fold::ports $ports 120]
         }
         set labels [lmap port $ports {label::port $port}]
-        expr {[llength [lsort -unique $labels]] == [llength $labels] ? [text::series $labels] : [places::some $ports [list places::exact $fab]]}
+        if {[llength [lsort -unique $labels]] == [llength $labels]} {
+            return [text::series $labels]
+        }
+        places::some $ports [list places::exact $fab]
     }
 
     proc IsCable {fab ports} {
-        expr {[llength $ports] == 2 && ![catch {$fab peer [lindex $ports 0]} peer] &&
-            [net::causes::key $peer] eq [net::causes::key [lindex $ports 1]]}
+        expr {[llength $ports] == 2 && [net::causes::key [links::neighbour $fab [lindex $ports 0]]] eq [net::causes::key [lindex $ports 1]]}
     }
 }

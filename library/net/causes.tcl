@@ -1,6 +1,6 @@
 # Which findings merely follow from another, so that one fault is told once.
 
-::ibscope::Use path/walk
+::ibscope::Use links path/walk
 
 namespace eval ::ibscope::net::causes {
     namespace path ::ibscope
@@ -116,7 +116,7 @@ namespace eval ::ibscope::net::causes {
     # Returns the keys of the places at which a cause for a finding at this port may lie.
     proc Surroundings {fab port code} {
         set keys [list [key $port] [NodeKey $port]]
-        if {![catch {$fab peer $port} peer] && $peer ne ""} {
+        if {[set peer [links::neighbour $fab $port]] ne ""} {
             lappend keys [key $peer] {*}[expr {[dict get $peer type] eq "switch" ? {} : [list [NodeKey $peer]]}]
         }
         concat $keys [lmap exit [concat {*}[Routes $fab $port $code]] {key $exit}]

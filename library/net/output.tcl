@@ -1,6 +1,6 @@
 # The files that ibdiagnet writes beside its log.
 
-::ibscope::Use check checks/manager diagnosis files inventory measure report/fold text
+::ibscope::Use check checks/manager diagnosis files inventory measure outputs report/fold text transcript
 
 namespace eval ::ibscope::net::output {
     namespace path ::ibscope
@@ -35,9 +35,9 @@ namespace eval ::ibscope::net::output {
         dict for {extension entry} $table {
             lassign $entry needs module script
             if {0 in [lmap key $needs {inventory::known $options $key 0}]} continue
-            set path [diagnosis::path $extension]
+            set path [outputs::path $extension]
             if {$path eq ""} continue
-            diagnosis::progress "-I- Writing [text::printable $path] ..."
+            transcript::progress "-I- Writing [text::printable $path] ..."
             if {$module ne ""} {
                 Use formats/$module
             }
@@ -93,7 +93,7 @@ namespace eval ::ibscope::net::output {
                 }
             }
         } trap GAPS {} {
-            set target [diagnosis::path [string range [file extension $path] 1 end].partial]
+            set target [outputs::path [string range [file extension $path] 1 end].partial]
             if {$target eq ""} {
                 throw {IBSCOPE UNKNOWN} "its tables have gaps"
             }

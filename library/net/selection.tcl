@@ -38,7 +38,7 @@ namespace eval ::ibscope::net::selection {
         variable all
         set choice [dict create checks [Only $options] skipped {} codes {} options {} words {}]
         foreach given [Split [dict get [dict merge {skip {}} $options] skip]] {
-            set given [options::convert -skip [list choice all {*}[dict keys $words] {*}[ordered]] $given]
+            set given [options::convert -skip [list choice all {*}[dict keys $words] {*}[Ordered]] $given]
             dict lappend choice words {*}[expr {$given eq "all" ? $all : [list $given]}]
         }
         foreach word [dict get $choice words] {
@@ -56,7 +56,7 @@ namespace eval ::ibscope::net::selection {
 
     # Returns a dict for each check, in order: its name as "check", its title, and the flags it needs.
     proc described {} {
-        lmap name [ordered] {
+        lmap name [Ordered] {
             set check [check describe $name]
             dict create check $name title [dict get $check -title] needs [Flags [dict get $check -needs]]
         }
@@ -68,7 +68,7 @@ namespace eval ::ibscope::net::selection {
     }
 
     # Returns the names of ibdiagnet's checks, in the order they run.
-    proc ordered {} {
+    proc Ordered {} {
         variable stages
         set ranked {}
         foreach name [check names fabric links] {
@@ -81,20 +81,20 @@ namespace eval ::ibscope::net::selection {
     proc Only {options} {
         variable always
         if {[llength [dict get $options only]] == 0} {
-            return [ordered]
+            return [Ordered]
         }
         set names [Split [dict get $options only]]
         if {[llength $names] == 0} {
             options::refuse "--only needs the name of a check; --list-checks lists them"
         }
-        set names [lmap name $names {options::convert --only [list choice {*}[ordered]] $name}]
+        set names [lmap name $names {options::convert --only [list choice {*}[Ordered]] $name}]
         foreach name $names {
             set unmet [diagnosis::unmet $name $options]
             if {[llength $unmet]} {
                 options::refuse "the check $name runs only with [text::series [Flags $unmet]]"
             }
         }
-        lmap name [ordered] {expr {$name in $names || $name in $always ? $name : [continue]}}
+        lmap name [Ordered] {if {$name in $names || $name in $always} {set name} else continue}
     }
 
     proc Split {values} {

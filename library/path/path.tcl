@@ -1,6 +1,6 @@
 # The "path" command: the route that packets take between two ports.
 
-::ibscope::Use annotation path/endpoint path/walk
+::ibscope::Use path/endpoint path/walk
 
 namespace eval ::ibscope::path {
     namespace path ::ibscope

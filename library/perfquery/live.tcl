@@ -10,7 +10,7 @@
 #     read ATTRIBUTE PORTS          for each port, an outcome like those of a session's batch
 #     reset ATTRIBUTE PORTS MASKS   clears; MASKS are the options -select and -select2
 
-::ibscope::Use connect options
+::ibscope::Use connect numbers options
 
 namespace eval ::ibscope::perfquery::live {
     namespace path ::ibscope
@@ -128,7 +128,7 @@ namespace eval ::ibscope::perfquery::live {
         if {[dict get $node NumPorts] == 0} {
             throw {IBSCOPE MAD STATUS} "LID $lid says that it has no ports"
         }
-        set ports [lmap - [lrepeat [dict get $node NumPorts] {}] {incr port}]
+        set ports [numbers::span 1 [dict get $node NumPorts]]
         if {[IsSwitch $node] && [dict get [$ib smp get SwitchInfo $lid] EnhancedPort0]} {
             return [list 0 {*}$ports]
         }

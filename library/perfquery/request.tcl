@@ -1,6 +1,6 @@
 # What a perfquery command line and its configuration files ask for, checked before anything is sent.
 
-::ibscope::Use files options
+::ibscope::Use files numbers options
 
 namespace eval ::ibscope::perfquery::request {
     namespace path ::ibscope
@@ -134,7 +134,7 @@ namespace eval ::ibscope::perfquery::request {
             if {$low >= $high} {
                 options::refuse "a range of ports must rise, and $text does not"
             }
-            return [lmap - [lrepeat [expr {$high - $low + 1}] {}] {expr {[incr low] - 1}}]
+            return [numbers::span $low [expr {$high - $low + 1}]]
         }
         set words [regexp -all -inline {[^,]+} $text]
         if {[llength $words] == 0 || [llength $words] > 255} {

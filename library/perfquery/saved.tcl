@@ -1,6 +1,6 @@
 # perfquery's access to a saved fabric, through a target like that of live.tcl.
 
-::ibscope::Use connect options perfquery/live perfquery/query
+::ibscope::Use connect numbers options perfquery/live perfquery/query
 
 namespace eval ::ibscope::perfquery::saved {
     namespace path {::ibscope ::ibscope::perfquery}
@@ -78,7 +78,7 @@ namespace eval ::ibscope::perfquery::saved {
 
     proc Ports {fab home} {
         set node [$fab node $home]
-        set ports [lmap - [lrepeat [dict get $node port_count] {}] {incr port}]
+        set ports [numbers::span 1 [dict get $node port_count]]
         if {[dict exists $node enhanced_port0] && [dict get $node enhanced_port0]} {
             return [list 0 {*}$ports]
         }

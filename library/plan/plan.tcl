@@ -1,7 +1,7 @@
 # Cabling plans: reading one in any format, laying it over a fabric, and writing a fabric as one.
 
 ::ibscope::Use ends files findings formats/cable-list formats/topo inventory label options plan/compare plan/graph \
-    plan/identity plan/names plan/position text
+    plan/identity plan/names plan/position
 
 namespace eval ::ibscope::plan {
     namespace path ::ibscope

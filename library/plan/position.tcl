@@ -76,8 +76,8 @@ namespace eval ::ibscope::plan::position {
         foreach group $alike {
             lassign $group isLone planned found
             while {$guesses < $attempts && !($isLone && [dict size $pairs] > 1)} {
-                set planned [lmap id $planned {expr {[dict exists $pairs $id] ? [continue] : $id}}]
-                set found [lmap id $found {expr {[dict exists $taken $id] ? [continue] : $id}}]
+                set planned [lmap id $planned {if {[dict exists $pairs $id]} continue else {set id}}]
+                set found [lmap id $found {if {[dict exists $taken $id]} continue else {set id}}]
                 if {[llength $planned] == 0 || [llength $found] == 0} break
                 set guess [list [lindex $planned 0] [lindex $found [expr {$attempt % [llength $found]}]]]
                 set pairs [Grow $plan $real $pairs [list $guess] $attempt]

@@ -1,6 +1,6 @@
 # What -t, -s, -e and -wt do in a run of ibdiagnet or ibdiagpath. Without them, nothing more is loaded.
 
-::ibscope::Use check connect diagnosis files label path/endpoint
+::ibscope::Use check connect files label outputs path/endpoint
 
 namespace eval ::ibscope::plan::run {
     namespace path ::ibscope
@@ -9,7 +9,7 @@ namespace eval ::ibscope::plan::run {
     proc attach {fab options} {
         if {[dict exists $options topology]} {
             Use plan/plan
-            set overlay [plan::overlay $fab $options [diagnosis::directory]]
+            set overlay [plan::overlay $fab $options [outputs::directory]]
             label::adopt [dict get $overlay labels]
             return $overlay
         } elseif {[dict exists $options system]} {
@@ -42,7 +42,7 @@ namespace eval ::ibscope::plan::run {
         if {![dict exists $options write-plan]} return
         Use plan/plan
         try {
-            set path [plan::write $fab [dict get $options write-plan] [diagnosis::directory]]
+            set path [plan::write $fab [dict get $options write-plan] [outputs::directory]]
         } trap {IBSCOPE FILE} {cause} {
             finding error file-unwritten [string toupper $cause 0]
             return

@@ -54,7 +54,7 @@ namespace eval ::ibscope::report::counters {
         foreach growth [expr {[dict exists $link gbps] ? $growths : {}}] {
             lappend ratios {*}[bitErrorRatio $growth [dict get $link gbps]]
         }
-        lappend row [expr {[llength $ratios] ? [format %.0e [tcl::mathfunc::max {*}$ratios]] : "-"}] [Mostly $growths]
+        lappend row [if {[llength $ratios]} {format %.0e [tcl::mathfunc::max {*}$ratios]} else {list -}] [Mostly $growths]
     }
 
     # Returns the new errors of a port, and all of them.

@@ -44,7 +44,7 @@ namespace eval ::ibscope::report::detail {
             for {} {$next < [llength $symbols] && [lindex $symbols $next 0] < $end} {incr next} {
                 lappend open [set below [lindex $symbols $next]]
             }
-            set open [lmap span $open {expr {[lindex $span 1] > $address ? $span : [continue]}}]
+            set open [lmap span $open {if {[lindex $span 1] > $address} {set span} else continue}]
             if {[llength $open] == 1 && [lindex $open 0 0] == $address} {
                 # The usual case in a table of ports, and worth a short cut.
                 lassign [lindex $open 0] - - name owner

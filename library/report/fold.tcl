@@ -35,7 +35,7 @@ namespace eval ::ibscope::report::fold {
             string cat $name [expr {$ranges eq "" ? "" : "/"}] $ranges
         }]
         set parts [concat [hostlist::parts [hostlist::compress $hosts]] $parts]
-        set fitting [lmap part $parts {expr {[incr length [string length $part]] > $most ? [break] : $part}}]
+        set fitting [lmap part $parts {if {[incr length [string length $part]] > $most} break else {set part}}]
         text::series $parts [expr {max([llength $fitting], 1)}]
     }
 }

@@ -1,6 +1,6 @@
 # The parts of ibdmchk's report that keep the classic layout, since scripts read them.
 
-::ibscope::Use label report/classic text
+::ibscope::Use label report/classic
 
 namespace eval ::ibscope::report::ibdmchk {
     namespace path ::ibscope
@@ -59,7 +59,7 @@ namespace eval ::ibscope::report::ibdmchk {
     proc SwitchName {fab node} {
         set system [System $node]
         set members [lmap other [$fab nodes -type switch] {
-            expr {[System $other] eq $system ? [dict get $other node_id] : [continue]}
+            if {[System $other] eq $system} {dict get $other node_id} else continue
         }]
         return S[string range $system 2 end]/U[expr {[lsearch $members [dict get $node node_id]] + 1}]
     }

@@ -54,7 +54,7 @@ namespace eval ::ibscope::report::impact {
             lappend clauses "[text::count [dict get $values degraded count] host] would keep only some ports"
         }
         set shares [lmap loss [dict get $values uplinks] {
-            expr {[dict get $loss tier] in {leaf switch} ? [dict get $loss lost_percent] : [continue]}
+            if {[dict get $loss tier] in {leaf switch}} {dict get $loss lost_percent} else continue
         }]
         if {[llength $shares]} {
             lappend clauses "[text::count [llength $shares] leaf leaves] would lose\

@@ -119,7 +119,7 @@ namespace eval ::ibscope::report::locate {
                     continue
                 }
                 set errors [lmap {counter value} [dict remove [dict get $link ${end}_counters] PortXmitWait] {
-                    expr {$value ? "$counter=$value" : [continue]}
+                    if {$value} {string cat "$counter=$value"} else continue
                 }]
                 lappend [expr {[llength $errors] ? "lines" : "clean"}] [frame::paragraph "  " "$name: [join $errors {, }]"]
             }

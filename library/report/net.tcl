@@ -1,6 +1,6 @@
 # The end of ibdiagnet's report: what to do, and the verdict.
 
-::ibscope::Use check diagnosis net/actions text
+::ibscope::Use diagnosis net/actions text transcript
 
 namespace eval ::ibscope::report::net {
     namespace path ::ibscope
@@ -33,13 +33,13 @@ namespace eval ::ibscope::report::net {
     proc Actions {actions} {
         variable mostActions
         if {[llength $actions] == 0} return
-        diagnosis::closing [report::classic::heading "What To Do"]
+        transcript::closing [report::classic::heading "What To Do"]
         foreach action [lrange $actions 0 $mostActions-1] {
             dict with action {}
-            diagnosis::closing [report::classic::message info "[incr number]. $where ([join $codes {, }]): [string trimright $advice .]."]
+            transcript::closing [report::classic::message info "[incr number]. $where ([join $codes {, }]): [string trimright $advice .]."]
         }
         if {[llength $actions] > $mostActions} {
-            diagnosis::closing [report::classic::line info "... and [expr {[llength $actions] - $mostActions}] more, which --json lists."]
+            transcript::closing [report::classic::line info "... and [expr {[llength $actions] - $mostActions}] more, which --json lists."]
         }
     }
 
@@ -50,7 +50,7 @@ namespace eval ::ibscope::report::net {
             lappend sentences "Left out as known from the baseline: [Tally $known {error warning note}]"
         }
         set partly [diagnosis::partlyChecked]
-        set unchecked [lmap name [diagnosis::unchecked] {expr {$name in $partly ? [continue] : $name}}]
+        set unchecked [lmap name [diagnosis::unchecked] {if {$name in $partly} continue else {set name}}]
         foreach {words names} [list "Checked in part" $partly "Not checked" $unchecked] {
             if {[llength $names]} {
                 lappend sentences "$words: [join $names {, }]"
@@ -63,7 +63,10 @@ namespace eval ::ibscope::report::net {
         set size "[text::count [dict get $document nodes] node] and [text::count [dict get $document links] link]"
         if {[llength $actions]} {
             set first [lindex $actions 0]
-            set where [expr {[dict get $first places] > 1 ? "[dict get $first places] places" : [dict get $first where]}]
+            set where [dict get $first where]
+            if {[dict get $first places] > 1} {
+                set where "[dict get $first places] places"
+            }
             set isSick [expr {[Tally [concat [diagnosis::findings] [dict get $document known]] error] ne ""}]
             return "[expr {$isSick ? "UNHEALTHY" : "usable"}]: [Tally [diagnosis::findings] {error warning}]\
                 among $size. First: $where ([join [dict get $first codes] {, }])"
@@ -78,7 +81,7 @@ namespace eval ::ibscope::report::net {
         set all [lmap finding $findings {dict get $finding severity}]
         text::series [lmap severity $severities {
             set count [llength [lsearch -all -exact $all $severity]]
-            expr {$count ? [text::count $count $severity] : [continue]}
+            if {$count} {text::count $count $severity} else continue
         }]
     }
 }

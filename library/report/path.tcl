@@ -1,6 +1,6 @@
 # What ibdiagpath ends with: a table of the links, the bottleneck, and the verdict.
 
-::ibscope::Use counters diagnosis findings label links text
+::ibscope::Use counters diagnosis findings label links text transcript
 
 namespace eval ::ibscope::report::path {
     namespace path ::ibscope
@@ -35,23 +35,23 @@ namespace eval ::ibscope::report::path {
             set hops [dict get $legs $role hops]
             dict set document $key $hops
             lappend all {*}$hops
-            diagnosis::say [report::classic::heading $title]
-            diagnosis::say [join [lmap line [table $hops $findings] {string cat "    " $line}] \n]
+            transcript::say [report::classic::heading $title]
+            transcript::say [join [lmap line [table $hops $findings] {string cat "    " $line}] \n]
             if {$role ne "approach" && [dict exists $legs $role destination]} {
-                diagnosis::say [report::classic::line info [describeBottleneck $hops]]
+                transcript::say [report::classic::line info [DescribeBottleneck $hops]]
             }
         }
         if {[dict exists $legs main]} {
             set document [dict merge [dict filter [dict get $legs main] key source* destination*] $document]
         }
         if {[dict exists $legs main destination]} {
-            dict set document bottleneck [bottleneck [dict get $legs main hops]]
+            dict set document bottleneck [Bottleneck [dict get $legs main hops]]
         }
-        if {[watched $all] ne ""} {
-            dict set document watched_seconds [watched $all]
+        if {[Watched $all] ne ""} {
+            dict set document watched_seconds [Watched $all]
         }
         dict set document legs [Titled $legs]
-        diagnosis::end $exitCode [verdict [WithFaults $findings $legs] $all [Aside $legs] [diagnosis::unchecked] \
+        diagnosis::end $exitCode [Verdict [WithFaults $findings $legs] $all [Aside $legs] [diagnosis::unchecked] \
             $probes $caveats] $schema $document
     }
 
@@ -62,7 +62,7 @@ namespace eval ::ibscope::report::path {
             if {![dict exists $legs $role]} continue
             set leg [dict replace [dict get $legs $role] title $title]
             if {[dict exists $leg destination] && $role ne "approach" && [llength [dict get $leg hops]]} {
-                dict set leg bottleneck [describeBottleneck [dict get $leg hops]]
+                dict set leg bottleneck [DescribeBottleneck [dict get $leg hops]]
             }
             set leg
         }
@@ -84,7 +84,7 @@ namespace eval ::ibscope::report::path {
         set elsewhere [concat {*}[lmap leg [dict values [dict remove $legs approach]] {
             lmap hop [dict get $leg hops] {links::cableKey $hop}
         }]]
-        lmap hop [dict get $legs approach hops] {expr {[links::cableKey $hop] in $elsewhere ? [continue] : $hop}}
+        lmap hop [dict get $legs approach hops] {if {[links::cableKey $hop] in $elsewhere} continue else {set hop}}
     }
 
     # Returns a hop with the errors at both its ends, their growth, and the growth of its wait.
@@ -119,7 +119,7 @@ namespace eval ::ibscope::report::path {
     }
 
     # Returns the lowest rate and MTU among the hops, each only if it is known of all of them.
-    proc bottleneck {hops} {
+    proc Bottleneck {hops} {
         set lowest {}
         foreach key {gbps mtu} {
             set values [lmap hop $hops {Cell $hop $key}]
@@ -131,11 +131,11 @@ namespace eval ::ibscope::report::path {
     }
 
     # Returns the sentence about the bottleneck.
-    proc describeBottleneck {hops} {
-        set lowest [bottleneck $hops]
+    proc DescribeBottleneck {hops} {
+        set lowest [Bottleneck $hops]
         set rate "rate unknown"
         if {[dict exists $lowest gbps]} {
-            set slowest [lmap hop $hops {expr {[dict get $hop gbps] == [dict get $lowest gbps] ? [dict get $hop number] : [continue]}}]
+            set slowest [lmap hop $hops {if {[dict get $hop gbps] == [dict get $lowest gbps]} {dict get $hop number} else continue}]
             set rate [label::gbps [dict get $lowest gbps]]
             if {[llength $slowest] < [llength $hops]} {
                 append rate " at [expr {[llength $slowest] > 1 ? "hops" : "hop"}] [text::ranges $slowest]"
@@ -145,20 +145,20 @@ namespace eval ::ibscope::report::path {
     }
 
     # Returns the shortest time for which a hop's counters were watched, or "" if none were.
-    proc watched {hops} {
-        lindex [lsort -real [lmap hop $hops {expr {[dict exists $hop seconds] ? [dict get $hop seconds] : [continue]}}]] 0
+    proc Watched {hops} {
+        lindex [lsort -real [lmap hop $hops {if {[dict exists $hop seconds]} {dict get $hop seconds} else continue}]] 0
     }
 
     # Returns the verdict's sentence. HOPS are all that were examined; ASIDE those off the path itself.
-    proc verdict {findings hops aside unchecked probes caveats} {
+    proc Verdict {findings hops aside unchecked probes caveats} {
         set sentences [list [Outcome $findings $aside $unchecked] {*}$caveats]
-        if {[watched $hops] ne ""} {
-            lappend sentences [string cat "Counters watched for [text::seconds [watched $hops]]" \
+        if {[Watched $hops] ne ""} {
+            lappend sentences [string cat "Counters watched for [text::seconds [Watched $hops]]" \
                 [expr {$probes ? ", with [text::count $probes probe] a route" : ""}]]
         }
         # What a lossy cable counted before the first reading may be this run's own packets.
         set hops [lmap hop [links::distinct $hops] {
-            expr {[dict exists $hop loss] ? [continue] : [dict merge {errors 0 wait 0} $hop]}
+            if {[dict exists $hop loss]} continue else {dict merge {errors 0 wait 0} $hop}
         }]
         foreach {words condition} {
             "New errors on"   {[dict exists $hop new_errors] && [dict get $hop new_errors] > 0}
@@ -219,7 +219,7 @@ namespace eval ::ibscope::report::path {
 
     proc Outcome {findings aside unchecked} {
         foreach {severity word} {error UNHEALTHY warning "usable, with warnings"} {
-            set worst [lmap finding $findings {expr {[dict get $finding severity] eq $severity ? $finding : [continue]}}]
+            set worst [lmap finding $findings {if {[dict get $finding severity] eq $severity} {set finding} else continue}]
             if {[llength $worst]} {
                 return "$word: [join [Summaries $worst $aside] {; }]"
             }
@@ -247,7 +247,7 @@ namespace eval ::ibscope::report::path {
     }
 
     proc Coded {findings isLoss} {
-        lmap finding $findings {expr {[string match link-* [dict get $finding code]] == $isLoss ? $finding : [continue]}}
+        lmap finding $findings {if {[string match link-* [dict get $finding code]] == $isLoss} {set finding} else continue}
     }
 
     proc Summary {finding aside} {

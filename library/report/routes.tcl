@@ -22,14 +22,8 @@ namespace eval ::ibscope::report::routes {
         checks {array check}
     }
 
-    # Returns the findings of the checks' results.
-    proc findings {checks} {
-        concat {*}[lmap check $checks {dict get $check findings}]
-    }
-
-    # Returns the findings of one severity.
-    proc severe {checks severity} {
-        lmap finding [findings $checks] {expr {[dict get $finding severity] eq $severity ? $finding : [continue]}}
+    proc Severe {checks severity} {
+        lmap finding [findings::of $checks] {if {[dict get $finding severity] eq $severity} {set finding} else continue}
     }
 
     # Returns the report's lines: a section for each title that has something to say, and the verdict.
@@ -62,7 +56,7 @@ namespace eval ::ibscope::report::routes {
             }
         }
         json::document $command [dict merge $members $schema] [dict merge $values [dict create exit_code $status \
-            health [Health $checks] verdict [Verdict $checks $results] checks $checks findings [findings $checks]]]
+            health [Health $checks] verdict [Verdict $checks $results] checks $checks findings [findings::of $checks]]]
     }
 
     # Returns the lines of one finding.
@@ -78,16 +72,11 @@ namespace eval ::ibscope::report::routes {
     }
 
     proc Unchecked {checks} {
-        lmap check $checks {expr {[dict get $check status] eq "checked" ? [continue] : [dict get $check check]}}
+        lmap check $checks {if {[dict get $check status] eq "checked"} continue else {dict get $check check}}
     }
 
     proc Health {checks} {
-        foreach {severity health} {error unhealthy warning warnings} {
-            if {[llength [severe $checks $severity]]} {
-                return $health
-            }
-        }
-        expr {[llength [Unchecked $checks]] ? "partly-checked" : "healthy"}
+        findings::health [findings::of $checks] [llength [Unchecked $checks]]
     }
 
     proc Verdict {checks results} {
@@ -109,8 +98,8 @@ namespace eval ::ibscope::report::routes {
             }
         }
         foreach severity {error warning} {
-            if {[llength [severe $checks $severity]]} {
-                lappend clauses [text::count [llength [severe $checks $severity]] $severity]
+            if {[llength [Severe $checks $severity]]} {
+                lappend clauses [text::count [llength [Severe $checks $severity]] $severity]
             }
         }
         if {[llength [Unchecked $checks]]} {

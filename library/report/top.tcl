@@ -39,7 +39,7 @@ namespace eval ::ibscope::report::top {
         foreach row $rows {
             set cable [lindex $row 1]
             set figures [lmap figure [lrange $row 2 end] field [dict keys $columns] {
-                expr {[dict get $cable state] eq "Down" && ![rows::isKnown $figure] ? "-" : [Figure $field $figure]}
+                if {[dict get $cable state] eq "Down" && ![rows::isKnown $figure]} {list -} else {Figure $field $figure}
             }]
             lappend lines [list [label::port [dict get $cable from]] \
                 [expr {[dict exists $cable to] ? [label::port [dict get $cable to]] : "?"}] [format $layout [Link $cable] {*}$figures]]
@@ -64,7 +64,7 @@ namespace eval ::ibscope::report::top {
                 dict incr counts $trouble
             }
         }
-        set parts [lmap {trouble count} $counts {expr {$count ? "$count $trouble" : [continue]}}]
+        set parts [lmap {trouble count} $counts {if {$count} {string cat "$count $trouble"} else continue}]
         string cat [text::count [llength $rows] cable] [expr {[llength $parts] ? ": [join $parts {, }]" : ""}]
     }
 

@@ -72,7 +72,7 @@ namespace eval ::ibscope::shell::complete {
         } elseif {$command eq "help"} {
             return [shell::help::topics]
         } elseif {$command in {source cd exec open} || $method eq "load"} {
-            return [glob -nocomplain -path [expr {$word eq "" ? "./" : $word}] *]
+            return [glob -nocomplain -path [regsub {^$} $word ./] *]
         } elseif {[llength $before] == 1 || ([llength $before] == 2 && $method in $services)} {
             return [Methods $before]
         } elseif {([llength $before] == 3 && $method in {smp pma sa}) || $command eq "codec"} {

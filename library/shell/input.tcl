@@ -1,6 +1,6 @@
 # Reads the shell's commands: through tclreadline on a terminal, if that is installed, else plainly.
 
-::ibscope::Use cli shell/complete
+::ibscope::Use cli env shell/complete
 
 namespace eval ::ibscope::shell::input {
     namespace path ::ibscope
@@ -14,7 +14,7 @@ namespace eval ::ibscope::shell::input {
     proc open {} {
         variable kind
         fconfigure stdin -encoding utf-8
-        if {[dict exists [fconfigure stdin] -mode]} {
+        if {[env::isTerminal stdin]} {
             set kind [expr {[StartReadline] ? "readline" : "terminal"}]
         }
         expr {$kind ne "pipe"}
@@ -126,10 +126,9 @@ namespace eval ::ibscope::shell::input {
     }
 
     proc HistoryFile {} {
-        foreach {variable below} {XDG_STATE_HOME {} HOME .local/state} {
-            if {[info exists ::env($variable)] && [string match /* $::env($variable)]} {
-                return [file join $::env($variable) $below ibscope history]
-            }
+        set directory [env::userDirectory XDG_STATE_HOME .local/state]
+        if {$directory ne ""} {
+            return $directory/history
         }
     }
 }

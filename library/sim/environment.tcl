@@ -1,8 +1,10 @@
 # Finds the simulator's programs, and builds the environments that keep them off real devices.
 
-::ibscope::Use child
+::ibscope::Use child env
 
 namespace eval ::ibscope::sim::environment {
+    namespace path ::ibscope
+
     variable packages {ibsim ibsim-utils opensm {OpenSM (./bootstrap deps unpacks a private copy)}}
     variable shimPlaces {
         /usr/lib/*-linux-*/umad2sim /usr/lib64/umad2sim /usr/lib/umad2sim /usr/local/lib*/umad2sim
@@ -11,15 +13,10 @@ namespace eval ::ibscope::sim::environment {
     # These would send a client to another simulator, or make it a subnet manager.
     variable unwanted {IBSIM_SERVER_NAME IBSIM_SERVER_PORT SIM_SET_ISSM}
 
-    # Returns an environment variable's value, or a default if it is unset or empty.
-    proc inherited {name {default ""}} {
-        expr {[info exists ::env($name)] && $::env($name) ne "" ? $::env($name) : $default}
-    }
-
     # Returns the path of a program.
     proc program {name} {
         variable packages
-        foreach directory [list $::ibscope::libexec {*}[split [inherited PATH] :] /usr/sbin /usr/bin] {
+        foreach directory [list $::ibscope::libexec {*}[split [env::value PATH] :] /usr/sbin /usr/bin] {
             if {[file isfile $directory/$name] && [file executable $directory/$name]} {
                 return [file normalize $directory/$name]
             }
@@ -32,7 +29,7 @@ namespace eval ::ibscope::sim::environment {
     proc preloads {directory} {
         variable shimPlaces
         set shims [glob -nocomplain {*}[lmap place $shimPlaces {string cat $place /libumad2sim.so}]]
-        set shim [inherited IBSCOPE_UMAD2SIM [lindex $shims 0]]
+        set shim [env::value IBSCOPE_UMAD2SIM [lindex $shims 0]]
         if {![file isfile $shim]} {
             throw {IBSCOPE SIM MISSING} \
                 "cannot find libumad2sim.so: install libumad2sim0, or set IBSCOPE_UMAD2SIM to its path"
@@ -78,12 +75,12 @@ namespace eval ::ibscope::sim::environment {
     # Returns the variables for a user's program: attached, after the inherited preloads and any
     # further ones, and able to find this copy of ibscope.
     proc client {sim host {preloads {}}} {
-        set kept [lsearch -all -inline -not -regexp [split [inherited LD_PRELOAD] ": "] \
+        set kept [lsearch -all -inline -not -regexp [split [env::value LD_PRELOAD] ": "] \
             {^$|(^|/)(libumad2sim|simclient)\.so$}]
         dict replace [attached $sim $host] \
             LD_PRELOAD [join [concat $kept $preloads [dict get $sim preloads]] :] \
-            PATH $::ibscope::bindir:[inherited PATH /usr/bin:/bin] \
-            TCLLIBPATH [concat [list [file dirname $::ibscope::libexec]] [inherited TCLLIBPATH]]
+            PATH $::ibscope::bindir:[env::value PATH /usr/bin:/bin] \
+            TCLLIBPATH [concat [list [file dirname $::ibscope::libexec]] [env::value TCLLIBPATH]]
     }
 
     # Returns the options of `process spawn` that give a program these variables.

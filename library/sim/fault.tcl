@@ -43,7 +43,7 @@ namespace eval ::ibscope::sim::fault {
     }
 
     # Returns the forms that a fault can take.
-    proc forms {} {
+    proc Forms {} {
         variable kinds
         lmap {kind row} $kinds {string cat $kind " " [lindex $row 1]}
     }
@@ -53,7 +53,7 @@ namespace eval ::ibscope::sim::fault {
         variable kinds
         set words [lassign [words $text] kind]
         if {![dict exists $kinds $kind]} {
-            throw {IBSCOPE USAGE} "bad fault '$text': write one of: [join [forms] {; }]"
+            throw {IBSCOPE USAGE} "bad fault '$text': write one of: [join [Forms] {; }]"
         }
         lassign [dict get $kinds $kind] parser form count
         if {$count eq "*"} {

@@ -39,7 +39,7 @@ namespace eval ::ibscope::sim::files {
     }
 
     # Returns the clock ticks of processor time that a process has used.
-    proc ticks {pid} {
+    proc Ticks {pid} {
         tcl::mathop::+ {*}[lrange [Status $pid] 11 12]
     }
 
@@ -66,7 +66,7 @@ namespace eval ::ibscope::sim::files {
             }
             set offset [expr {max($offset, $size - 512)}] ;# a match may be half written
             set now [clock milliseconds]
-            if {$ticks != [set ticks [ticks $pid]]} {
+            if {$ticks != [set ticks [Ticks $pid]]} {
                 set active $now
             }
             if {!$alive} { return ended }

@@ -69,7 +69,7 @@ namespace eval ::ibscope::sim::netfile {
                 lappend partial $id
             }
         }
-        expr {[llength $whole] ? $whole : $partial}
+        if {[llength $whole]} {set whole} else {set partial}
     }
 
     # Returns the node's id and the port's number, from NAME/PORT or the name of a one-port host.

@@ -1,6 +1,6 @@
 # ibscope::sim: a private ibsim with a real OpenSM. Everything given is checked before either starts.
 
-::ibscope::Use sim/simulator sim/rate sim/topology
+::ibscope::Use env sim/rate sim/simulator sim/topology
 
 namespace eval ::ibscope::sim {
     namespace export attach start
@@ -29,7 +29,7 @@ namespace eval ::ibscope::sim {
     # Returns an object for the simulator that this process runs on, or for the one in a directory.
     proc attach {{directory ""}} {
         if {$directory eq ""} {
-            set directory [environment::inherited IBSCOPE_SIM]
+            set directory [::ibscope::env::value IBSCOPE_SIM]
         }
         if {$directory eq ""} {
             throw {IBSCOPE USAGE} "no simulator is running here: use this inside \"ibscope sim\""
@@ -83,7 +83,7 @@ namespace eval ::ibscope::sim {
     proc Settings {options net} {
         set host [dict get $options -host]
         set sim [dict create managed [dict get $options -sm] patience [expr {60 + [dict size $net] / 10}] \
-            host [expr {$host eq "" ? [lindex [dict keys $net] 0] : [netfile::node $net $host]}]]
+            host [if {$host eq ""} {lindex [dict keys $net] 0} else {netfile::node $net $host}]]
         if {[dict get $options -dump-dir] ne ""} {
             dict set sim dumps [DumpDirectory [dict get $options -dump-dir]]
         }

@@ -8,8 +8,7 @@
 #   managed            whether a subnet manager brought the fabric up
 #   patience           the seconds that a sweep may take
 
-::ibscope::Use child sim/environment sim/fault sim/files sim/ibsim sim/keeper sim/netfile sim/opensm \
-    sim/plant
+::ibscope::Use child env sim/environment sim/fault sim/files sim/ibsim sim/keeper sim/netfile sim/opensm sim/plant
 
 # A simulator that some other process owns.
 oo::class create ::ibscope::sim::Attached {
@@ -109,7 +108,7 @@ oo::class create ::ibscope::sim::Owned {
     }
 
     method Prepare {text} {
-        set directory [files::privateDirectory [environment::inherited TMPDIR /tmp]]
+        set directory [files::privateDirectory [::ibscope::env::value TMPDIR /tmp]]
         set Sim [dict merge [dict create directory $directory dumps $directory \
             socket [file tail $directory].[pid]] $Sim]
         set Keeper [keeper::spawn $directory]

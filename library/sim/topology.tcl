@@ -1,6 +1,10 @@
 # Generates regular fabrics, as the text of an ibsim net file.
 
+::ibscope::Use numbers
+
 namespace eval ::ibscope::sim::topology {
+    namespace path ::ibscope
+
     # For each kind: its builder, its form, and the fewest and most numbers that it takes.
     variable kinds {
         fattree  {FatTree2 RADIXxLEAVES 2 2}
@@ -41,10 +45,10 @@ namespace eval ::ibscope::sim::topology {
     proc FatTree2 {netVar radix leaves} {
         upvar 1 $netVar net
         set half [Half $radix $leaves leaves]
-        foreach spine [Upto $half] {
+        foreach spine [numbers::span 0 $half] {
             Switch net [format spine%02d $spine] $radix
         }
-        foreach index [Upto $leaves] {
+        foreach index [numbers::span 0 $leaves] {
             Leaf net [format leaf%02d $index] $radix spine%02d [expr {$index + 1}]
         }
     }
@@ -52,20 +56,20 @@ namespace eval ::ibscope::sim::topology {
     proc FatTree3 {netVar radix pods} {
         upvar 1 $netVar net
         set half [Half $radix $pods pods]
-        foreach core [Upto [expr {$half * $half}]] {
+        foreach core [numbers::span 0 [expr {$half * $half}]] {
             Switch net [format core%03d $core] $radix
         }
-        foreach pod [Upto $pods] {
+        foreach pod [numbers::span 0 $pods] {
             set aggregators [format agg%02d-%%02d $pod]
-            foreach index [Upto $half] {
+            foreach index [numbers::span 0 $half] {
                 set name [format $aggregators $index]
                 Switch net $name $radix
-                foreach up [Upto $half] {
+                foreach up [numbers::span 0 $half] {
                     set core [format core%03d [expr {$index * $half + $up}]]
                     Cable net $name [expr {$half + $up + 1}] $core [expr {$pod + 1}]
                 }
             }
-            foreach index [Upto $half] {
+            foreach index [numbers::span 0 $half] {
                 Leaf net [format leaf%02d-%02d $pod $index] $radix $aggregators [expr {$index + 1}]
             }
         }
@@ -76,7 +80,7 @@ namespace eval ::ibscope::sim::topology {
         upvar 1 $netVar net
         set half [expr {$radix / 2}]
         Switch net $name $radix
-        foreach index [Upto $half] {
+        foreach index [numbers::span 0 $half] {
             Host net $name [expr {$index + 1}]
             Cable net $name [expr {$half + $index + 1}] [format $parents $index] $parentPort
         }
@@ -102,7 +106,7 @@ namespace eval ::ibscope::sim::topology {
 
     proc Line {netVar stem count hostPorts} {
         upvar 1 $netVar net
-        foreach index [Upto $count] {
+        foreach index [numbers::span 0 $count] {
             Switch net $stem$index 8
             foreach port $hostPorts { Host net $stem$index $port }
             if {$index > 0} {
@@ -114,9 +118,9 @@ namespace eval ::ibscope::sim::topology {
     # Ports 1, 3 and 5 lead up the x, y and z axes; 2, 4 and 6 lead down them.
     proc Torus {netVar width depth {height 1}} {
         upvar 1 $netVar net
-        foreach x [Upto $width] {
-            foreach y [Upto $depth] {
-                foreach z [Upto $height] {
+        foreach x [numbers::span 0 $width] {
+            foreach y [numbers::span 0 $depth] {
+                foreach z [numbers::span 0 $height] {
                     TorusCell net [list $x $y $z] [list $width $depth $height]
                 }
             }
@@ -134,11 +138,6 @@ namespace eval ::ibscope::sim::topology {
                 Cable net $name [expr {2 * $axis + 1}] t[join $next -] [expr {2 * $axis + 2}]
             }
         }
-    }
-
-    proc Upto {count} {
-        for {set i 0} {$i < $count} {incr i} { lappend numbers $i }
-        return $numbers
     }
 
     proc NodeCount {net} {

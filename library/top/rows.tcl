@@ -31,7 +31,7 @@ namespace eval ::ibscope::top::rows {
         }
         lmap row $rows {
             set text [string tolower "[watch::cables::name [lindex $row 1]] [dict get [lindex $row 1] state]"]
-            expr {-1 in [lmap word $words {string first $word $text}] ? [continue] : $row}
+            if {-1 in [lmap word $words {string first $word $text}]} continue else {set row}
         }
     }
 

@@ -1,6 +1,6 @@
 # A full-screen view on the terminal: keys in, whole frames out, and everything put back afterwards.
 
-::ibscope::Use pace text
+::ibscope::Use env pace text
 
 namespace eval ::ibscope::top::terminal {
     namespace path ::ibscope
@@ -21,8 +21,7 @@ namespace eval ::ibscope::top::terminal {
 
     # Returns whether both input and output are a terminal that can draw a screen.
     proc isPresent {} {
-        expr {[dict exists [chan configure stdin] -mode] && [dict exists [chan configure stdout] -mode] &&
-              [info exists ::env(TERM)] && $::env(TERM) ni {"" dumb}}
+        expr {[env::isTerminal stdin stdout] && [env::value TERM dumb] ne "dumb"}
     }
 
     # Runs a script in the caller's frame with the screen taken. ONKEY is called with each character

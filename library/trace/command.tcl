@@ -34,7 +34,7 @@ namespace eval ::ibscope::tracecommand {
                 lappend words {*}$value
             }
         }
-        lmap word [concat $words $arguments] {expr {[file isfile [file join . $word]] ? $word : [continue]}}
+        lmap word [concat $words $arguments] {if {[file isfile [file join . $word]]} {set word} else continue}
     }
 
     # IBSCOPE_TRACE is often still set when tracefmt is given the file that it names.

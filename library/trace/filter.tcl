@@ -32,7 +32,7 @@ namespace eval ::ibscope::tracefilter {
         set filters {}
         foreach part [split $text ,] {
             if {[regexp {^(file|ring)=(.+)$} $part -> key value]} {
-                dict set settings -$key [expr {$key eq "ring" ? [ring "the ring in $what" $value] : $value}]
+                dict set settings -$key [if {$key eq "ring"} {ring "the ring in $what" $value} else {set value}]
             } else {
                 lappend filters [Filter $what $part]
             }

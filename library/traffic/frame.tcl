@@ -1,12 +1,9 @@
 # What impact, load and locate share: the checks beneath their answers, and how they print them.
 
-::ibscope::Use check connect divert findings hosts label lifecycle report/json report/routes text
+::ibscope::Use check connect divert findings groundwork hosts label lifecycle report/json report/routes text
 
 namespace eval ::ibscope::traffic::frame {
     namespace path ::ibscope
-
-    # An answer is worth no more than the picture of the fabric beneath it.
-    variable groundwork {input discovery guids}
 
     # Runs a command, and returns its exit code. ANALYSE is called with the fabric, may raise findings,
     # and returns the values for the JSON members, with a "verdict". DESCRIBE turns those into lines.
@@ -48,7 +45,7 @@ namespace eval ::ibscope::traffic::frame {
         set ports [concat {*}[dict values $idle]]
         if {[llength $ports]} {
             finding warning ports-left-out "Left out for want of a LID or an Active link:\
-                [text::series [lmap port $ports {label::port $port}]]" -ports $ports
+                [label::ports $ports]" -ports $ports
         }
     }
 
@@ -59,11 +56,10 @@ namespace eval ::ibscope::traffic::frame {
     }
 
     proc Answer {command options analyse} {
-        variable groundwork
         set fab [connect::fabric $options]
         lifecycle::around $command $options $fab {
             $fab discover
-            set doubts [report::routes::findings [lmap name $groundwork {check run $name $fab}]]
+            set doubts [findings::of [groundwork::run $fab]]
             set entries [findings::gather $command {} {
                 set values [{*}$analyse $fab]
                 checks::adaptive::remark [$fab nodes -type switch] "Only the static routes are followed; traffic may also take others"

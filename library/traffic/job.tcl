@@ -1,7 +1,7 @@
 # What a job's pattern of traffic asks of each link. Every adapter sends at its full rate, spread
 # evenly over its flows, to base LIDs.
 
-::ibscope::Use hosts links
+::ibscope::Use hosts links numbers
 
 namespace eval ::ibscope::traffic::job {
     namespace path ::ibscope
@@ -75,7 +75,6 @@ namespace eval ::ibscope::traffic::job {
 
     # Returns the rate of the middle one of some ports, or "" if none is known.
     proc usualGbps {ports} {
-        set rates [lsort -real [lmap port $ports {expr {[dict exists $port gbps] ? [dict get $port gbps] : [continue]}}]]
-        lindex $rates [expr {[llength $rates] / 2}]
+        numbers::median [lmap port $ports {if {[dict exists $port gbps]} {dict get $port gbps} else continue}]
     }
 }

@@ -28,7 +28,7 @@ namespace eval ::ibscope::traffic::results {
         if {[llength $looped]} {
             finding note results-loopback "Ignored, since both ends are one port: [Lines $looped]"
         }
-        set figures [lmap {- - result} $rows {expr {$result in {good slow} ? [continue] : $result}}]
+        set figures [lmap {- - result} $rows {if {$result in {good slow}} continue else {set result}}]
         set threshold [expr {[llength $figures] ? [Threshold $path $figures $sheet $options] : {}}]
         set count [llength [dict get $sheet results]]
         dict merge [Merged $rows $threshold] [list rows $count ignored [expr {$count - [llength $rows] / 3}]] \

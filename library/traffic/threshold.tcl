@@ -1,6 +1,10 @@
 # Where good results end and slow ones begin.
 
+::ibscope::Use numbers
+
 namespace eval ::ibscope::traffic::threshold {
+    namespace path ::ibscope
+
     # How far below the typical result the threshold is: so many standard deviations, within these shares.
     variable deviations 4
     variable margins {0.10 0.35}
@@ -15,15 +19,11 @@ namespace eval ::ibscope::traffic::threshold {
         if {$high <= 0} {
             set high [lindex $sorted end]
         }
-        set good [lmap figure $sorted {expr {$figure >= min(0.75 * $high, $high) ? $figure : [continue]}}]
-        set typical [Median $good]
-        set deviation [expr {1.4826 * [Median [lsort -real [lmap figure $good {expr {abs($figure - $typical)}}]]]}]
+        set good [lmap figure $sorted {if {$figure >= min(0.75 * $high, $high)} {set figure} else continue}]
+        set typical [numbers::median $good]
+        set deviation [expr {1.4826 * [numbers::median [lmap figure $good {expr {abs($figure - $typical)}}]]}]
         lassign $margins least most
         set limit [expr {$typical - max($least * $typical, min($most * $typical, $deviations * $deviation))}]
         dict create typical $typical limit [scan [format %.3g $limit] %f]
-    }
-
-    proc Median {sorted} {
-        lindex $sorted [expr {[llength $sorted] / 2}]
     }
 }

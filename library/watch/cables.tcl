@@ -91,7 +91,7 @@ namespace eval ::ibscope::watch::cables {
             format "%d%s %s %03d" [expr {[dict get $port type] ne "switch"}] [dict get $port name] \
                 [dict get $port node_guid] [dict get $port port]
         }] from to
-        expr {[string compare $from $to] <= 0 ? $link : [dict replace $link from [dict get $link to] to [dict get $link from]]}
+        expr {[string compare $from $to] <= 0 ? $link : [links::reversed $link]}
     }
 
     # The worse end counts. The other may still show the rate that it had.
@@ -135,7 +135,7 @@ namespace eval ::ibscope::watch::cables {
         }
         # A new name may have turned the cable round.
         if {[portKey [dict get $old from]] ne [portKey [dict get $cable from]]} {
-            set old [dict replace $old from [dict get $old to] to [dict get $old from]]
+            set old [links::reversed $old]
         }
         foreach end {from to} {
             if {[Differs $old $cable $end lid]} {

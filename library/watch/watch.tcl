@@ -100,7 +100,7 @@ namespace eval ::ibscope::watch {
         set ports [lmap failure $failures {dict get $failure port}]
         set reasons [lsort -unique [lmap failure $failures {dict get $failure reason}]]
         list $code "$before [text::count [llength $ports] port], $after ([join $reasons {, }]):\
-            [text::series [lmap port $ports {label::port $port}]]." -ports $ports
+            [label::ports $ports]." -ports $ports
     }
 
     # Returns the same for the neighbours that the last discovery could not reach.

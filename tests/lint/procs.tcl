@@ -1,5 +1,5 @@
 # Byte-compiles every Tcl file, proc, method, lambda, check and test body without running any.
-# Reports syntax errors, unbraced expressions, and public procs that have no comment.
+# Reports syntax errors, unbraced expressions, filters made of ?:, and public procs that have no comment.
 #
 #   tclsh procs.tcl DIRECTORY ...
 
@@ -87,6 +87,13 @@ proc ::lint::CommentProblems {text} {
     return $problems
 }
 
+# What passes through ?: is spelled out as text, and a name such as 0x10 comes out as 16.
+proc ::lint::FilterProblems {text} {
+    lmap match [regexp -all -inline -indices {[?:]\s+\[(?:continue|break)\]} $text] {
+        list [LineAt $text [lindex $match 0]] "filter with \"if\": expr turns text into a number"
+    }
+}
+
 proc ::lint::Problems {path} {
     set channel [open $path]
     chan configure $channel -encoding utf-8
@@ -94,7 +101,7 @@ proc ::lint::Problems {path} {
     close $channel
     set problems [SyntaxProblems $text]
     if {[file extension $path] eq ".tcl"} {
-        lappend problems {*}[CommentProblems $text]
+        lappend problems {*}[CommentProblems $text] {*}[FilterProblems $text]
     }
     return [lsort -integer -index 0 $problems]
 }

@@ -103,7 +103,7 @@ namespace eval randomnet {
             foreach lid [dict get $net lids $name] {
                 foreach at $switches {
                     set nearer [lmap {near far} [dict filter [dict get $net trunks] key "$at *"] {
-                        expr {[dict get $distances [lindex $far 0]] < [dict get $distances $at] ? [lindex $near 1] : [continue]}
+                        if {[dict get $distances [lindex $far 0]] < [dict get $distances $at]} {lindex $near 1} else continue
                     }]
                     dict set net routes $at $lid [expr {[llength $nearer] ? [Pick $nearer] : [lindex $place 1]}]
                 }

@@ -95,7 +95,7 @@ namespace eval plain {
             set gbps [expr {$isSlow != [dict exists $wrong $i] ? 20 + 50 * rand() : 92 + 5 * rand()}]
             lappend lines [join [list {*}[lmap end [list $source $destination] {dict get $model ports $end name}] [format %.2f $gbps]] ,]
         }
-        dict create lines $lines across $across bad [lmap cable [lsort -unique $bad] {expr {[dict exists $across $cable] ? $cable : [continue]}}]
+        dict create lines $lines across $across bad [lmap cable [lsort -unique $bad] {if {[dict exists $across $cable]} {set cable} else continue}]
     }
 
     # Returns whether locate has each bad cable of an experiment among its first five. Cables share a place

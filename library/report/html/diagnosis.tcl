@@ -27,8 +27,11 @@ namespace eval ::ibscope::report::html::diagnosis {
 
     proc Source {fab options document} {
         set ends [lmap end {source destination} {
-            expr {[dict exists $document $end] ? [label::port [dict get $document $end]]
-                : [dict exists $document ${end}_lid] ? "LID [dict get $document ${end}_lid]" : [continue]}
+            if {[dict exists $document $end]} {
+                label::port [dict get $document $end]
+            } elseif {[dict exists $document ${end}_lid]} {
+                string cat "LID [dict get $document ${end}_lid]"
+            } else continue
         }]
         string cat [expr {[llength $ends] == 2 ? "[join $ends { to }] · " : ""}] \
             [expr {[$fab session] eq "" ? "read from [join [dict get $options from] {, }]" : "run on [label::port [$fab local]]"}]
@@ -36,7 +39,7 @@ namespace eval ::ibscope::report::html::diagnosis {
 
     # A path is drawn from what the trace saw, so that its page costs no further MAD.
     proc Path {legs findings} {
-        set legs [lmap leg $legs {expr {[dict exists $leg source] || [llength [dict get $leg hops]] ? $leg : [continue]}}]
+        set legs [lmap leg $legs {if {[dict exists $leg source] || [llength [dict get $leg hops]]} {set leg} else continue}]
         set hops [concat {*}[lmap leg $legs {dict get $leg hops}]]
         set ports [concat {*}[lmap finding $findings {dict get $finding ports}] \
             [lmap leg $legs {Start $leg}] [links::ports $hops]]
