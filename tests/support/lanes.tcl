@@ -20,9 +20,9 @@ proc onLive {simulator script} {
 proc writeLive {simulator prefix formats} {
     onLive $simulator [list apply {{prefix formats} {
         concat {*}[lmap format $formats {
-            ibscope::Use files formats/$format
+            ibscope::Use files
             ibscope::files::writing $prefix.$format channel {
-                set failures [ibscope::formats::${format}::write $::fab $channel]
+                set failures [$::fab write $format $channel]
             }
             set failures
         }]
