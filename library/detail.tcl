@@ -32,7 +32,7 @@ namespace eval ::ibscope::detail {
         set table [definition::parse $kind $lines]
         set fields [lmap column [dict get $table columns] {dict get $column fields}]
         dict set tables $name [dict merge $table [dict create kind $kind started [clock microseconds] \
-            tally [Tally $kind [dict get $table settings] $fields] feeds [Feeds $fields] wasOn 0 wasRead 0]]
+            tally [NewTally $kind [dict get $table settings] $fields] feeds [Feeds $fields] wasOn 0 wasRead 0]]
         return $name
     }
 
@@ -207,12 +207,12 @@ namespace eval ::ibscope::detail {
         return $table
     }
 
-    proc Tally {kind settings fields} {
+    proc NewTally {kind settings fields} {
         set ends {}
         foreach {base length} [concat {*}[dict get $settings ranges]] {
             lappend ends $base [expr {$base + $length - 1}]
         }
-        tally new $kind {*}[lmap key {bucketSize highResSize lowResSize} {dict get $settings $key}] $ends $fields
+        Tally new $kind {*}[lmap key {bucketSize highResSize lowResSize} {dict get $settings $key}] $ends $fields
     }
 
     proc Feeds {columns} {

@@ -28,14 +28,14 @@ bool ibs_keep_answer(IbsFabric *fabric, IbsQuestion question, IbsKnowledge outco
                      const uint8_t *records, size_t count, size_t stride)
 {
     const size_t size = ibs_record_size(question.kind);
-    IbsRecords *older = ibs_map_get(&fabric->sa_answers, key_of(question));
-    IbsRecords *kept = malloc(sizeof *kept + count * size);
+    IbsAnswer *older = ibs_map_get(&fabric->sa_answers, key_of(question));
+    IbsAnswer *kept = malloc(sizeof *kept + count * size);
     if (!kept || !ibs_map_put(&fabric->sa_answers, key_of(question), kept)) {
         free(kept);
         return false;
     }
     free(older);
-    *kept = (IbsRecords){question, outcome, count, size};
+    *kept = (IbsAnswer){question, outcome, count, size};
     for (size_t i = 0; i < count; i++)
         memcpy(kept->records + i * size, records + i * stride, size);
     return true;
@@ -81,10 +81,10 @@ static IbsKnowledge ask(IbsFabric *fabric, IbsQuestion question, IbsRequest *req
     return query.outcome;
 }
 
-static const IbsRecords *answer(IbsFabric *fabric, IbsQuestion question, IbsRequest *request,
-                                const char *what, IbsError *error)
+static const IbsAnswer *answer(IbsFabric *fabric, IbsQuestion question, IbsRequest *request,
+                               const char *what, IbsError *error)
 {
-    const IbsRecords *kept = ibs_map_get(&fabric->sa_answers, key_of(question));
+    const IbsAnswer *kept = ibs_map_get(&fabric->sa_answers, key_of(question));
     IbsKnowledge outcome = kept ? kept->outcome : fabric->sa_knowledge;
     /* An SA that was silent once is not waited for again. One that refused is asked again. */
     if (outcome != IBS_KNOWN && fabric->client && fabric->sa_knowledge == IBS_UNASKED) {
@@ -100,15 +100,15 @@ static const IbsRecords *answer(IbsFabric *fabric, IbsQuestion question, IbsRequ
     return NULL;
 }
 
-const IbsRecords *ibs_groups(IbsFabric *fabric, IbsError *error)
+const IbsAnswer *ibs_groups(IbsFabric *fabric, IbsError *error)
 {
     IbsRequest request = {.attribute = &ibs_attributes[IBS_MC_MEMBER_RECORD]};
     return answer(fabric, (IbsQuestion){IBS_ALL_GROUPS, 0, 0}, &request,
                   "the SA's multicast groups", error);
 }
 
-const IbsRecords *ibs_broadcast_group(IbsFabric *fabric, uint16_t pkey, bool is_ipv6,
-                                      IbsError *error)
+const IbsAnswer *ibs_broadcast_group(IbsFabric *fabric, uint16_t pkey, bool is_ipv6,
+                                     IbsError *error)
 {
     const uint16_t full_key = pkey | 0x8000;
     IbsRequest request = {.attribute = &ibs_attributes[IBS_MC_MEMBER_RECORD], .components = 1};
@@ -119,8 +119,8 @@ const IbsRecords *ibs_broadcast_group(IbsFabric *fabric, uint16_t pkey, bool is_
                   "the SA's multicast groups", error);
 }
 
-const IbsRecords *ibs_path_records(IbsFabric *fabric, uint16_t source_lid, uint16_t destination_lid,
-                                   IbsError *error)
+const IbsAnswer *ibs_path_records(IbsFabric *fabric, uint16_t source_lid, uint16_t destination_lid,
+                                  IbsError *error)
 {
     IbsRequest request = {.attribute = &ibs_attributes[IBS_PATH_RECORD]};
     ibs_sa_match(&request, "SLID", source_lid);

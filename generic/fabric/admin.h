@@ -16,7 +16,7 @@ typedef struct {
     IbsKnowledge outcome;
     size_t count, size; /* records, and the bytes of each */
     uint8_t records[];
-} IbsRecords;
+} IbsAnswer;
 
 size_t ibs_record_size(IbsQuestionKind kind);
 
@@ -27,13 +27,13 @@ bool ibs_keep_answer(IbsFabric *fabric, IbsQuestion question, IbsKnowledge outco
 /* Each returns NULL and the reason if the SA cannot be asked, and an empty list if it has none. */
 
 /* The MCMemberRecords that the SA shows to the local port. */
-const IbsRecords *ibs_groups(IbsFabric *fabric, IbsError *error);
+const IbsAnswer *ibs_groups(IbsFabric *fabric, IbsError *error);
 
 /* Those of one partition's IPoIB broadcast group, for IPv4 or IPv6. */
-const IbsRecords *ibs_broadcast_group(IbsFabric *fabric, uint16_t pkey, bool is_ipv6,
-                                      IbsError *error);
+const IbsAnswer *ibs_broadcast_group(IbsFabric *fabric, uint16_t pkey, bool is_ipv6,
+                                     IbsError *error);
 
-const IbsRecords *ibs_path_records(IbsFabric *fabric, uint16_t source_lid, uint16_t destination_lid,
-                                   IbsError *error);
+const IbsAnswer *ibs_path_records(IbsFabric *fabric, uint16_t source_lid, uint16_t destination_lid,
+                                  IbsError *error);
 
 #endif

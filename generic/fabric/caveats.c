@@ -4,7 +4,7 @@
 
 static const char unplaced_code[] = "input-partial";
 
-static bool take_gap(const char *cursor, IbsGap *gap)
+static bool take_gap(const char *cursor, IbsCaveat *gap)
 {
     const char *word;
     if (!ibs_take_number(&cursor, 16, UINT64_MAX, &gap->guid) || !ibs_take(&cursor, "port") ||
@@ -23,7 +23,7 @@ void ibs_caveats_note(IbsCaveats *caveats, const char *line)
     const bool is_silent = ibs_take(&line, "unknown neighbour:");
     if (!is_silent && !ibs_take(&line, "unread attributes:"))
         return;
-    IbsGap gap = {.piece = is_silent ? IBS_PIECE_SIGHTING : IBS_PIECE_PORT_INFO};
+    IbsCaveat gap = {.piece = is_silent ? IBS_PIECE_SIGHTING : IBS_PIECE_PORT_INFO};
     if (take_gap(line, &gap) &&
         ibs_reserve(&caveats->gaps, &caveats->capacity, caveats->count + 1, sizeof gap))
         caveats->gaps[caveats->count++] = gap;
@@ -31,7 +31,7 @@ void ibs_caveats_note(IbsCaveats *caveats, const char *line)
         caveats->has_lost_gap = true;
 }
 
-static bool place(const IbsGap *gap, const IbsFabric *fabric)
+static bool place(const IbsCaveat *gap, const IbsFabric *fabric)
 {
     IbsNode *node = ibs_node_find(fabric, gap->guid);
     if (!node || node->twin || gap->port < ibs_first_port(node) || gap->port > node->port_count)

@@ -9,12 +9,12 @@ typedef struct {
     uint64_t guid, port;
     IbsPiece piece;
     IbsKnowledge outcome;
-} IbsGap;
+} IbsCaveat;
 
 typedef struct {
     bool is_partial;
     bool has_lost_gap; /* one could not be read or kept */
-    IbsGap *gaps;      /* the owner frees them */
+    IbsCaveat *gaps;   /* the owner frees them */
     size_t count, capacity;
 } IbsCaveats;
 

@@ -16,7 +16,7 @@ typedef struct {
     uint64_t node_guid;
 } Pass;
 
-static void tally(IbsTally *tally, uint64_t guid)
+static void tally(IbsOccurrences *tally, uint64_t guid)
 {
     if (tally->count++ == 0)
         tally->guid = guid;

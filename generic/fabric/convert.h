@@ -9,15 +9,15 @@
 /* How often something happened, and the port that it happened to first. */
 typedef struct {
     uint64_t count, guid;
-} IbsTally;
+} IbsOccurrences;
 
 typedef struct {
     IbsDumpKind kind;
     IbsMap ports; /* what .lst lines say of each port GUID */
     uint64_t sections, rows;
-    IbsTally conflicts; /* a port was given a second node */
-    IbsTally strangers; /* a section's port is in no .lst */
-    IbsTally absentees; /* a port of the .lst has no section */
+    IbsOccurrences conflicts; /* a port was given a second node */
+    IbsOccurrences strangers; /* a section's port is in no .lst */
+    IbsOccurrences absentees; /* a port of the .lst has no section */
 } IbsConversion;
 
 /* Every file is first read with `output` NULL, which learns the ports and finds the errors. */

@@ -10,7 +10,6 @@ enum {
     HAS_CAPABILITIES2 = 1 << 15,
     HAS_EXTENDED_SPEEDS2 = 0x800,
     EXTENDED_SPEEDS2_BYTE = 56,
-    EXTENDED_SPEEDS_DISABLED = 30,
     MELLANOX = 0x0002c9,
     BULL = 0x119f,
 };
@@ -108,11 +107,6 @@ void ibs_decode_switch_info(IbsNode *node, const uint8_t *data)
         ibs_node_set(node, from_switch_info[i].fact, ibs_get32(data, from_switch_info[i].field));
 }
 
-static uint64_t best_or_invalid(uint32_t set)
-{
-    return set ? ibs_best_of(set) : NOT_VALID;
-}
-
 /* A port that is down reports an active rate that means nothing. */
 static bool is_up(const IbsPort *port)
 {
@@ -132,10 +126,9 @@ static void derive_speeds(IbsPort *port)
         const uint32_t byte2 = has_extended2 ? port->info[EXTENDED_SPEEDS2_BYTE] : 0U;
         const uint32_t set =
             ibs_speed_set(ibs_get32(port->info, speed_sources[i].basic), port->vendor_speeds[i],
-                          extended == EXTENDED_SPEEDS_DISABLED ? 0 : extended,
-                          byte2 >> speed_sources[i].shift2 & speed_sources[i].mask2);
+                          extended, byte2 >> speed_sources[i].shift2 & speed_sources[i].mask2);
         const IbsPortFact fact = speed_sources[i].fact;
-        ibs_port_set(port, fact, fact == IBS_SPEED ? best_or_invalid(is_up(port) ? set : 0) : set);
+        ibs_port_set(port, fact, fact == IBS_SPEED ? ibs_best_of(is_up(port) ? set : 0) : set);
     }
 }
 
@@ -152,7 +145,7 @@ uint64_t ibs_data_vls(uint64_t code)
 static void decode_link_facts(IbsPort *port, const uint8_t *data)
 {
     const uint32_t active = ibs_width_set(ibs_get32(data, IB_PORT_LINK_WIDTH_ACTIVE_F));
-    ibs_port_set(port, IBS_WIDTH, best_or_invalid(is_up(port) ? active : 0));
+    ibs_port_set(port, IBS_WIDTH, ibs_best_of(is_up(port) ? active : 0));
     ibs_port_set(port, IBS_WIDTHS_SUPPORTED,
                  ibs_width_set(ibs_get32(data, IB_PORT_LINK_WIDTH_SUPPORTED_F)));
     ibs_port_set(port, IBS_WIDTHS_ENABLED,

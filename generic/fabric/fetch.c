@@ -244,7 +244,7 @@ static void forget(uint8_t *knowledge, size_t count)
     }
 }
 
-void ibs_port_forget_failures(IbsPort *port)
+static void forget_port(IbsPort *port)
 {
     port->is_abandoned = false;
     forget(port->knowledge, IBS_FIRST_TABLE);
@@ -258,7 +258,7 @@ void ibs_forget_failures(IbsFabric *fabric)
         return;
     for (size_t i = 0; i < fabric->node_count; i++) {
         for (uint32_t number = 0; number <= fabric->nodes[i]->port_count; number++)
-            ibs_port_forget_failures(&fabric->nodes[i]->ports[number]);
+            forget_port(&fabric->nodes[i]->ports[number]);
     }
     fabric->sa_knowledge = IBS_UNASKED;
 }

@@ -29,8 +29,7 @@ static inline IbsKnowledge ibs_failure_of(const IbsPort *port, IbsPiece piece)
     return port->knowledge[piece] > IBS_PENDING ? port->knowledge[piece] : IBS_KNOWN;
 }
 
-/* Lets what failed be asked again: for one port, or the whole fabric. */
-void ibs_port_forget_failures(IbsPort *port);
+/* Lets what failed be asked again. */
 void ibs_forget_failures(IbsFabric *fabric);
 
 /* A short word for the outcome, such as "no-answer". */

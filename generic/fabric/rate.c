@@ -40,6 +40,9 @@ uint32_t ibs_width_set(uint32_t code)
 
 uint32_t ibs_speed_set(uint32_t basic, uint32_t vendor, uint32_t extended, uint32_t extended2)
 {
+    enum { EXTENDED_SPEEDS_DISABLED = 30 };
+    if (extended == EXTENDED_SPEEDS_DISABLED)
+        extended = 0;
     /* In the second extended field XDR is the value 2. */
     return (basic & 7) << IBS_SDR | (vendor & 1) << IBS_FDR10 | (extended & 15) << IBS_FDR |
            (extended2 >> 1 & 1) << IBS_XDR;

@@ -35,10 +35,10 @@ double ibs_data_gbps(IbsWidth width, IbsSpeed speed);
 uint32_t ibs_width_set(uint32_t code);
 uint32_t ibs_speed_set(uint32_t basic, uint32_t vendor, uint32_t extended, uint32_t extended2);
 
-/* The largest member of a set that is not empty. */
-static inline uint32_t ibs_best_of(uint32_t set)
+/* The largest member of a set; of an empty one, a value that no fact takes. */
+static inline uint64_t ibs_best_of(uint32_t set)
 {
-    return 31U - (uint32_t)__builtin_clz(set);
+    return set ? 31U - (uint32_t)__builtin_clz(set) : UINT64_MAX;
 }
 
 #endif

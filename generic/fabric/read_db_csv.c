@@ -8,7 +8,7 @@
 #include "fabric/sections.h"
 #include "fabric/wishes.h"
 
-enum { MOST_KEYS = 6, MOST_VALUES = 2 * IBS_COUNTER_COUNT, EXTENDED_SPEEDS_DISABLED = 30 };
+enum { MOST_KEYS = 6, MOST_VALUES = 2 * IBS_COUNTER_COUNT };
 
 /* A column that gives a fact, perhaps in the wire's code. */
 typedef struct {
@@ -35,24 +35,17 @@ static uint64_t widths(uint64_t code)
 static uint64_t speeds(uint64_t code)
 {
     const uint32_t bytes = (uint32_t)code;
-    const uint32_t extended = bytes >> 8 & 0xff;
-    return ibs_speed_set(bytes, bytes >> 16, extended == EXTENDED_SPEEDS_DISABLED ? 0 : extended,
-                         bytes >> 23);
-}
-
-static uint64_t best(uint64_t set)
-{
-    return set ? ibs_best_of((uint32_t)set) : UINT64_MAX;
+    return ibs_speed_set(bytes, bytes >> 16, bytes >> 8 & 0xff, bytes >> 23);
 }
 
 static uint64_t width(uint64_t code)
 {
-    return best(widths(code));
+    return ibs_best_of((uint32_t)widths(code));
 }
 
 static uint64_t speed(uint64_t code)
 {
-    return best(speeds(code));
+    return ibs_best_of((uint32_t)speeds(code));
 }
 
 static const Source node_sources[] = {

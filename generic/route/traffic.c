@@ -155,7 +155,7 @@ static uint64_t mark_sources(const Run *run, const IbsCut *cut, uint32_t host, b
 }
 
 /* The row after the last block is kept as a new one, unless it is empty or like an earlier one. */
-static void file_row(IbsCrossing *crossing, uint32_t host, uint32_t host_count)
+static void file_row(IbsCutPaths *crossing, uint32_t host, uint32_t host_count)
 {
     bool *row = crossing->sources + crossing->block_count * host_count;
     uint32_t pairs = 0;
@@ -173,10 +173,10 @@ static void file_row(IbsCrossing *crossing, uint32_t host, uint32_t host_count)
 }
 
 bool ibs_find_crossing(IbsTally *tally, const IbsHosts *hosts, const IbsCut *cut,
-                       IbsCrossing *crossing)
+                       IbsCutPaths *crossing)
 {
     const uint32_t count = hosts->host_count;
-    *crossing = (IbsCrossing){.block_of = calloc(count + 1, sizeof(uint32_t))};
+    *crossing = (IbsCutPaths){.block_of = calloc(count + 1, sizeof(uint32_t))};
     Run run;
     bool has_room = start(&run, tally, hosts) && crossing->block_of;
     size_t next = 0;
@@ -198,7 +198,7 @@ bool ibs_find_crossing(IbsTally *tally, const IbsHosts *hosts, const IbsCut *cut
     return has_room;
 }
 
-void ibs_crossing_free(IbsCrossing *crossing)
+void ibs_crossing_free(IbsCutPaths *crossing)
 {
     free(crossing->block_of);
     free(crossing->sources);

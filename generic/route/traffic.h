@@ -42,12 +42,12 @@ typedef struct {
     uint32_t *block_of; /* by destination host; IBS_NONE if no path to it crosses */
     bool *sources;      /* for each block, a row with a place for each host */
     size_t block_count, capacity;
-} IbsCrossing;
+} IbsCutPaths;
 
 /* Finds the paths, to any LID, that cross a cut and arrive. False if memory is short; free the
  * result either way. */
 bool ibs_find_crossing(IbsTally *tally, const IbsHosts *hosts, const IbsCut *cut,
-                       IbsCrossing *crossing);
-void ibs_crossing_free(IbsCrossing *crossing);
+                       IbsCutPaths *crossing);
+void ibs_crossing_free(IbsCutPaths *crossing);
 
 #endif

@@ -81,8 +81,7 @@ static void fail(IbsOperation *operation, const IbsError *error)
         *operation->lone_error = *error;
     operation->error_code = ibs_error_code_obj(error);
     Tcl_IncrRefCount(operation->error_code);
-    ibs_conclude(operation,
-                 ibs_text_obj(operation->session->state, error->message, strlen(error->message)));
+    ibs_conclude(operation, ibs_string_obj(operation->session->state, error->message));
 }
 
 static void advance(IbsBatch *batch, IbsOperation *operation)

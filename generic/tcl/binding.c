@@ -94,9 +94,23 @@ int ibs_dispatch(IbsState *state, const IbsCommandMethod *const *tables, void *s
         Tcl_SetObjResult(state->interp, result);
         return TCL_OK;
     }
-    Tcl_SetObjResult(state->interp, ibs_text_obj(state, error.message, strlen(error.message)));
+    Tcl_SetObjResult(state->interp, ibs_string_obj(state, error.message));
     Tcl_SetObjErrorCode(state->interp, ibs_error_code_obj(&error));
     return TCL_ERROR;
+}
+
+int ibs_run_subcommand(const IbsSubcommand *table, Tcl_Interp *interp, int objc,
+                       Tcl_Obj *const objv[])
+{
+    int index = 0;
+    if (objc < 2) {
+        Tcl_WrongNumArgs(interp, 1, objv, "subcommand ?arg ...?");
+        return TCL_ERROR;
+    }
+    if (Tcl_GetIndexFromObjStruct(interp, objv[1], table, (int)sizeof *table, "subcommand", 0,
+                                  &index) != TCL_OK)
+        return TCL_ERROR;
+    return table[index].run(interp, objc, objv);
 }
 
 Tcl_Command ibs_new_handle(IbsState *state, const char *kind, Tcl_ObjCmdProc *run, void *self,
@@ -161,6 +175,11 @@ Tcl_Obj *ibs_text_obj(const IbsState *state, const char *bytes, size_t length)
     return object;
 }
 
+Tcl_Obj *ibs_string_obj(const IbsState *state, const char *text)
+{
+    return ibs_text_obj(state, text, strlen(text));
+}
+
 Tcl_Obj *ibs_error_code_obj(const IbsError *error)
 {
     Tcl_Obj *code = Tcl_ObjPrintf("IBSCOPE %s", error->kind);
@@ -174,6 +193,11 @@ Tcl_Obj *ibs_error_code_obj(const IbsError *error)
 void ibs_put(IbsState *state, Tcl_Obj *dict, const char *literal_key, Tcl_Obj *value)
 {
     Tcl_DictObjPut(NULL, dict, ibs_literal(state, literal_key), value);
+}
+
+void ibs_put_number(IbsState *state, Tcl_Obj *dict, const char *literal_key, uint64_t value)
+{
+    ibs_put(state, dict, literal_key, ibs_unsigned_obj(value));
 }
 
 void ibs_append(Tcl_Obj *list, Tcl_Obj *element)

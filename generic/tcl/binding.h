@@ -56,6 +56,16 @@ Tcl_Obj *ibs_run_method(const IbsCommandMethod *const *tables, void *self, const
 int ibs_dispatch(IbsState *state, const IbsCommandMethod *const *tables, void *self, int objc,
                  Tcl_Obj *const objv[]);
 
+/* For the commands that report through Tcl's own calls, such as `process`. */
+typedef struct {
+    const char *name;
+    int (*run)(Tcl_Interp *interp, int objc, Tcl_Obj *const objv[]);
+} IbsSubcommand;
+
+/* The table ends at a NULL name. */
+int ibs_run_subcommand(const IbsSubcommand *table, Tcl_Interp *interp, int objc,
+                       Tcl_Obj *const objv[]);
+
 /* Creates a command with a fresh name, such as ::ibscope::session1, and returns it. */
 Tcl_Command ibs_new_handle(IbsState *state, const char *kind, Tcl_ObjCmdProc *run, void *self,
                            Tcl_CmdDeleteProc *release);
@@ -70,8 +80,10 @@ Tcl_Obj *ibs_literal(IbsState *state, const char *text);
 Tcl_Obj *ibs_unsigned_obj(uint64_t value);
 Tcl_Obj *ibs_guid_obj(uint64_t guid);
 Tcl_Obj *ibs_text_obj(const IbsState *state, const char *bytes, size_t length);
+Tcl_Obj *ibs_string_obj(const IbsState *state, const char *text);
 Tcl_Obj *ibs_error_code_obj(const IbsError *error);
 void ibs_put(IbsState *state, Tcl_Obj *dict, const char *literal_key, Tcl_Obj *value);
+void ibs_put_number(IbsState *state, Tcl_Obj *dict, const char *literal_key, uint64_t value);
 void ibs_append(Tcl_Obj *list, Tcl_Obj *element);
 
 /* Frees an object that nothing holds. Returns NULL, for a method that has failed half-way. */

@@ -177,7 +177,7 @@ static Tcl_Obj *codec_fields(void *self, const IbsArgs *args, IbsError *error)
     Tcl_Obj *widths = Tcl_NewDictObj();
     IbsField field;
     for (size_t i = 0; ibs_field_at(attribute, i, &field); i++)
-        ibs_put(args->state, widths, field.name, ibs_unsigned_obj(ibs_field_bits(&field)));
+        ibs_put_number(args->state, widths, field.name, ibs_field_bits(&field));
     return widths;
 }
 

@@ -62,8 +62,8 @@ static Tcl_Obj *bucket_obj(IbsState *state, const IbsDetail *detail, IbsSpan spa
                    ibs_literal(state, bucket && bucket->saturated >> column & 1 ? "1" : "0"));
     }
     Tcl_Obj *dict = Tcl_NewDictObj();
-    ibs_put(state, dict, "address", ibs_unsigned_obj(span.first));
-    ibs_put(state, dict, "size", ibs_unsigned_obj(span.last - span.first + 1));
+    ibs_put_number(state, dict, "address", span.first);
+    ibs_put_number(state, dict, "size", span.last - span.first + 1);
     ibs_put(state, dict, "values", values);
     ibs_put(state, dict, "saturated", saturated);
     return dict;
@@ -149,12 +149,12 @@ static void append_symbols(IbsState *state, IbsDetailKind kind, const IbsSource 
         if (by_lid ? port->lid == 0 : !port->is_swept)
             continue;
         Tcl_Obj *dict = Tcl_NewDictObj();
-        ibs_put(state, dict, "address",
-                ibs_unsigned_obj(by_lid ? port->lid : ibs_source_address(source, number)));
-        ibs_put(state, dict, "size", ibs_unsigned_obj(by_lid ? port->lid_count : 1));
-        ibs_put(state, dict, "name", ibs_text_obj(state, source->name, strlen(source->name)));
+        ibs_put_number(state, dict, "address",
+                       by_lid ? port->lid : ibs_source_address(source, number));
+        ibs_put_number(state, dict, "size", by_lid ? port->lid_count : 1);
+        ibs_put(state, dict, "name", ibs_string_obj(state, source->name));
         ibs_put(state, dict, "node_guid", ibs_guid_obj(source->guid));
-        ibs_put(state, dict, "port", ibs_unsigned_obj(number));
+        ibs_put_number(state, dict, "port", number);
         ibs_append(symbols, dict);
     }
 }

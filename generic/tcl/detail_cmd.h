@@ -1,4 +1,4 @@
-/* `tally`, the counting under library/detail.tcl. It is no public interface. */
+/* `Tally`, the counting under library/detail.tcl. It is no public interface. */
 #ifndef IBS_DETAIL_CMD_H
 #define IBS_DETAIL_CMD_H
 

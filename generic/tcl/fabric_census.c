@@ -1,9 +1,6 @@
 /* Counts a fabric without making a dict for each of its ports. */
 #include "fabric/discover.h"
 #include "fabric/rate.h"
-#include "tcl/fabric_index.h"
-#include "tcl/fabric_sift.h"
-#include "tcl/fabric_tabulate.h"
 #include "tcl/fabric_values.h"
 
 enum { EXAMPLES = 10, RATE_COUNT = IBS_WIDTH_COUNT * IBS_SPEED_COUNT };
@@ -26,7 +23,7 @@ static Tcl_Obj *tally_obj(const IbsFabricObject *fabric, const Tally *group)
     for (size_t i = 0; i < group->count && i < EXAMPLES; i++)
         ibs_append(links, ibs_link_obj(fabric, group->examples[i]));
     Tcl_Obj *dict = Tcl_NewDictObj();
-    ibs_put(fabric->state, dict, "count", ibs_unsigned_obj(group->count));
+    ibs_put_number(fabric->state, dict, "count", group->count);
     ibs_put(fabric->state, dict, "links", links);
     return dict;
 }
@@ -54,11 +51,11 @@ static Tcl_Obj *counts_obj(const IbsFabricObject *fabric)
         aggregation_nodes += ibs_is_aggregation_node(fabric->model->nodes[i]);
     }
     Tcl_Obj *dict = Tcl_NewDictObj();
-    ibs_put(fabric->state, dict, "switches", ibs_unsigned_obj(of_type[IBS_SWITCH]));
-    ibs_put(fabric->state, dict, "adapters", ibs_unsigned_obj(of_type[IBS_ADAPTER]));
-    ibs_put(fabric->state, dict, "aggregation_nodes", ibs_unsigned_obj(aggregation_nodes));
-    ibs_put(fabric->state, dict, "routers", ibs_unsigned_obj(of_type[IBS_ROUTER]));
-    ibs_put(fabric->state, dict, "links", ibs_unsigned_obj(fabric->model->link_count));
+    ibs_put_number(fabric->state, dict, "switches", of_type[IBS_SWITCH]);
+    ibs_put_number(fabric->state, dict, "adapters", of_type[IBS_ADAPTER]);
+    ibs_put_number(fabric->state, dict, "aggregation_nodes", aggregation_nodes);
+    ibs_put_number(fabric->state, dict, "routers", of_type[IBS_ROUTER]);
+    ibs_put_number(fabric->state, dict, "links", fabric->model->link_count);
     return dict;
 }
 
@@ -94,8 +91,5 @@ static Tcl_Obj *fabric_census(void *self, const IbsArgs *args, IbsError *error)
 
 const IbsCommandMethod ibs_census_methods[] = {
     {"census", fabric_census, 0, 0, ""},
-    {"headroom", ibs_fabric_headroom, 1, 1, "links"},
-    {"index", ibs_fabric_index, 1, 1, "keys"},
-    {"tabulate", ibs_fabric_tabulate, 1, 2, "?-both? columns"},
     {0},
 };

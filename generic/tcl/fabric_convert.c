@@ -26,7 +26,7 @@ static bool convert_files(IbsConversion *conversion, const IbsArgs *files, IbsOu
     return true;
 }
 
-static Tcl_Obj *tally_obj(IbsTally tally)
+static Tcl_Obj *tally_obj(IbsOccurrences tally)
 {
     return Tcl_NewListObj(2,
                           (Tcl_Obj *[]){ibs_unsigned_obj(tally.count), ibs_guid_obj(tally.guid)});
@@ -50,9 +50,9 @@ Tcl_Obj *ibs_fabric_convert(void *self, const IbsArgs *args, IbsError *error)
     if (!is_done)
         return NULL;
     Tcl_Obj *dict = Tcl_NewDictObj();
-    ibs_put(args->state, dict, "ports", ibs_unsigned_obj(ports));
-    ibs_put(args->state, dict, "sections", ibs_unsigned_obj(conversion.sections));
-    ibs_put(args->state, dict, "rows", ibs_unsigned_obj(conversion.rows));
+    ibs_put_number(args->state, dict, "ports", ports);
+    ibs_put_number(args->state, dict, "sections", conversion.sections);
+    ibs_put_number(args->state, dict, "rows", conversion.rows);
     ibs_put(args->state, dict, "conflicts", tally_obj(conversion.conflicts));
     ibs_put(args->state, dict, "strangers", tally_obj(conversion.strangers));
     ibs_put(args->state, dict, "absentees", tally_obj(conversion.absentees));

@@ -3,9 +3,7 @@
 
 #include "fabric/counters.h"
 #include "tcl/detail_cmd.h"
-#include "tcl/fabric_sift.h"
 #include "tcl/fabric_values.h"
-#include "tcl/fabric_watch.h"
 
 static const char what[] = "the counters";
 
@@ -72,8 +70,8 @@ static Tcl_Obj *fabric_counters(void *self, const IbsArgs *args, IbsError *error
     Tcl_Obj *values = Tcl_NewDictObj();
     for (uint32_t counter = 0; counter < IBS_COUNTER_COUNT; counter++) {
         if (port->counters->fresh >> counter & 1)
-            ibs_put(args->state, values, ibs_counter_name(counter),
-                    ibs_unsigned_obj(port->counters->latest.values[counter]));
+            ibs_put_number(args->state, values, ibs_counter_name(counter),
+                           port->counters->latest.values[counter]);
     }
     return values;
 }
@@ -89,10 +87,10 @@ static Tcl_Obj *growth_obj(IbsState *state, const IbsPort *port, uint32_t counte
     ibs_put(state, dict, "change", ibs_literal(state, change));
     if (growth.change >= IBS_ABSENT)
         return dict;
-    ibs_put(state, dict, "value", ibs_unsigned_obj(growth.value));
-    ibs_put(state, dict, "bits", ibs_unsigned_obj(ibs_counter_bits(port->counters, counter)));
+    ibs_put_number(state, dict, "value", growth.value);
+    ibs_put_number(state, dict, "bits", ibs_counter_bits(port->counters, counter));
     if (port->counters->previous.present >> counter & 1) {
-        ibs_put(state, dict, "delta", ibs_unsigned_obj(growth.delta));
+        ibs_put_number(state, dict, "delta", growth.delta);
         ibs_put(state, dict, "seconds", Tcl_NewDoubleObj((double)growth.elapsed_us / 1e6));
     }
     return dict;
@@ -114,11 +112,6 @@ const IbsCommandMethod ibs_counter_methods[] = {
     {"clear", fabric_clear, 1, 1, "ports"},
     {"counters", fabric_counters, 1, 1, "port"},
     {"growth", fabric_growth, 1, 1, "port"},
-    {"sift", ibs_fabric_sift, 2, 2, "ports floors"},
-    {"inherit", ibs_fabric_inherit, 2, 2, "fabric seconds"},
-    {"rates", ibs_fabric_rates, 2, IBS_ANY_COUNT, "ports counters ?counters ...?"},
-    {"recheck", ibs_fabric_recheck, 1, 2, "ports ?nodes?"},
-    {"series", ibs_fabric_series, 4, 4, "channel ports labels series"},
     {"sweep", fabric_sweep, 0, 1, "?ports?"},
     {0},
 };

@@ -80,11 +80,9 @@ static Tcl_Obj *fabric_warnings(void *self, const IbsArgs *args, IbsError *error
         Tcl_Obj *dict = Tcl_NewDictObj();
         ibs_put(args->state, dict, "code", ibs_literal(args->state, warning->code));
         ibs_put(args->state, dict, "port", ibs_port_obj(fabric, port));
-        ibs_put(args->state, dict, "file",
-                ibs_text_obj(args->state, warning->file, strlen(warning->file)));
-        ibs_put(args->state, dict, "message",
-                ibs_text_obj(args->state, warning->text, strlen(warning->text)));
-        ibs_put(args->state, dict, "further", ibs_unsigned_obj(warning->further));
+        ibs_put(args->state, dict, "file", ibs_string_obj(args->state, warning->file));
+        ibs_put(args->state, dict, "message", ibs_string_obj(args->state, warning->text));
+        ibs_put_number(args->state, dict, "further", warning->further);
         ibs_append(list, dict);
     }
     return list;

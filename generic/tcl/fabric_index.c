@@ -1,6 +1,4 @@
 /* Groups the end ports by some of their facts, without making a whole dict for each. */
-#include "tcl/fabric_index.h"
-
 #include "fabric/discover.h"
 #include "tcl/fabric_values.h"
 
@@ -61,7 +59,7 @@ static void add_port(IbsState *state, Tcl_Obj *index, const IbsPort *port, const
     Tcl_DecrRefCount(values);
 }
 
-Tcl_Obj *ibs_fabric_index(void *self, const IbsArgs *args, IbsError *error)
+static Tcl_Obj *fabric_index(void *self, const IbsArgs *args, IbsError *error)
 {
     IbsFabric *model = ((IbsFabricObject *)self)->model;
     Keys keys = {0};
@@ -74,3 +72,8 @@ Tcl_Obj *ibs_fabric_index(void *self, const IbsArgs *args, IbsError *error)
     }
     return index;
 }
+
+const IbsCommandMethod ibs_index_methods[] = {
+    {"index", fabric_index, 1, 1, "keys"},
+    {0},
+};

@@ -1,5 +1,5 @@
-#include "tcl/fabric_paths.h"
-
+/* A fabric's methods for the paths of chosen hosts, and for what holds together without some
+ * cables. */
 #include <stdlib.h>
 
 #include "fabric/names.h"
@@ -94,8 +94,8 @@ static Tcl_Obj *tally_obj(const Call *call, bool had_room, IbsError *error)
         return NULL;
     }
     Tcl_Obj *dict = Tcl_NewDictObj();
-    ibs_put(call->state, dict, "paths", ibs_unsigned_obj(call->tally.paths));
-    ibs_put(call->state, dict, "arrived", ibs_unsigned_obj(call->tally.arrived));
+    ibs_put_number(call->state, dict, "paths", call->tally.paths);
+    ibs_put_number(call->state, dict, "arrived", call->tally.arrived);
     ibs_put(call->state, dict, "faults", ibs_faults_obj(call->fabric, &call->tally.faults));
     return dict;
 }
@@ -222,7 +222,7 @@ static Tcl_Obj *paths_between(void *self, const IbsArgs *args, IbsError *error)
 
 /* ---- Cuts. ---- */
 
-static Tcl_Obj *block_obj(const Call *call, const IbsCrossing *crossing, size_t block)
+static Tcl_Obj *block_obj(const Call *call, const IbsCutPaths *crossing, size_t block)
 {
     const uint32_t count = call->hosts.host_count;
     Tcl_Obj *sources = Tcl_NewListObj(0, NULL);
@@ -247,15 +247,15 @@ static Tcl_Obj *paths_through(void *self, const IbsArgs *args, IbsError *error)
         !prepare(call, true, lmc, error) || !get_cut(call, args->words[0], error) ||
         !get_hosts(call, args->words[1], error))
         return NULL;
-    IbsCrossing crossing;
+    IbsCutPaths crossing;
     const bool had_room = ibs_find_crossing(&call->tally, &call->hosts, &call->cut, &crossing);
     Tcl_Obj *dict = tally_obj(call, had_room, error);
     if (dict) {
         Tcl_Obj *blocks = Tcl_NewListObj(0, NULL);
         for (size_t block = 0; block < crossing.block_count; block++)
             ibs_append(blocks, block_obj(call, &crossing, block));
-        ibs_put(call->state, dict, "crossing", ibs_unsigned_obj(crossing.paths));
-        ibs_put(call->state, dict, "host_pairs", ibs_unsigned_obj(crossing.host_pairs));
+        ibs_put_number(call->state, dict, "crossing", crossing.paths);
+        ibs_put_number(call->state, dict, "host_pairs", crossing.host_pairs);
         ibs_put(call->state, dict, "blocks", blocks);
     }
     ibs_crossing_free(&crossing);
@@ -284,7 +284,7 @@ static Tcl_Obj *islands_obj(const Call *call, IbsError *error)
     return islands;
 }
 
-Tcl_Obj *ibs_fabric_islands(void *self, const IbsArgs *args, IbsError *error)
+static Tcl_Obj *fabric_islands(void *self, const IbsArgs *args, IbsError *error)
 {
     Call call = {.fabric = self, .state = args->state};
     const bool is_ready = prepare(&call, false, 0, error) &&
@@ -294,7 +294,7 @@ Tcl_Obj *ibs_fabric_islands(void *self, const IbsArgs *args, IbsError *error)
     return islands;
 }
 
-Tcl_Obj *ibs_fabric_paths(void *self, const IbsArgs *args, IbsError *error)
+static Tcl_Obj *fabric_paths(void *self, const IbsArgs *args, IbsError *error)
 {
     static const IbsCommandMethod methods[] = {
         {"among", paths_among, 1, 1, "hosts"},
@@ -308,3 +308,9 @@ Tcl_Obj *ibs_fabric_paths(void *self, const IbsArgs *args, IbsError *error)
     release(&call);
     return result;
 }
+
+const IbsCommandMethod ibs_path_methods[] = {
+    {"islands", fabric_islands, 0, 1, "?ports?"},
+    {"paths", fabric_paths, 1, IBS_ANY_COUNT, "among|between|through argument ?argument ...?"},
+    {0},
+};

@@ -13,7 +13,7 @@ static Tcl_Obj *fabric_records(void *self, const IbsArgs *args, IbsError *error)
                         error))
         return NULL;
     Tcl_DString buffer;
-    const char *path = Tcl_UtfToExternalDString(NULL, Tcl_GetString(args->words[1]), -1, &buffer);
+    const char *path = ibs_native_path(args->words[1], &buffer);
     IbsRecords records = {0};
     const bool is_done =
         direction == IMPORT

@@ -6,14 +6,6 @@
 #include "mad/util.h"
 #include "tcl/channel_output.h"
 #include "tcl/fabric_values.h"
-#include "tcl/fabric_watch.h"
-
-static bool get_counter(Tcl_Obj *word, uint32_t *counter, IbsError *error)
-{
-    const int32_t found = ibs_counter_find(Tcl_GetString(word));
-    *counter = (uint32_t)found;
-    return found >= 0 || ibs_fail(error, "ARGUMENT", "unknown counter \"%s\"", Tcl_GetString(word));
-}
 
 /* ---- Rates. ---- */
 
@@ -49,7 +41,7 @@ static Tcl_Obj *rates_obj(IbsState *state, const IbsPortList *list, Tcl_Obj *wor
         return NULL;
     for (Tcl_Size i = 0; i < names.count; i++) {
         uint32_t counter;
-        if (!get_counter(names.words[i], &counter, error))
+        if (!ibs_get_counter(names.words[i], &counter, error))
             return NULL;
         counters |= 1U << counter;
     }
@@ -59,7 +51,7 @@ static Tcl_Obj *rates_obj(IbsState *state, const IbsPortList *list, Tcl_Obj *wor
     return rates;
 }
 
-Tcl_Obj *ibs_fabric_rates(void *self, const IbsArgs *args, IbsError *error)
+static Tcl_Obj *fabric_rates(void *self, const IbsArgs *args, IbsError *error)
 {
     IbsPortList list;
     if (!ibs_get_ports(self, args->words[0], false, &list, error))
@@ -136,7 +128,7 @@ static bool get_series(IbsState *state, Tcl_Obj *word, Listing *listing, IbsErro
         Series *series = &listing->series[listing->series_count++];
         if (!get_text(row[0], &series->heading, error) ||
             !get_text(row[1], &series->prefix, error) ||
-            !get_counter(row[2], &series->counter, error) ||
+            !ibs_get_counter(row[2], &series->counter, error) ||
             !ibs_get_number(row[3], "the factor", 1, UINT32_MAX, &series->factor, error))
             return false;
     }
@@ -201,7 +193,7 @@ static Tcl_Obj *put_series(IbsOutput *output, const Listing *listing, const Seri
     return saturated;
 }
 
-Tcl_Obj *ibs_fabric_series(void *self, const IbsArgs *args, IbsError *error)
+static Tcl_Obj *fabric_series(void *self, const IbsArgs *args, IbsError *error)
 {
     Listing listing = {0};
     IbsChannelOutput channel;
@@ -220,3 +212,9 @@ Tcl_Obj *ibs_fabric_series(void *self, const IbsArgs *args, IbsError *error)
     free_listing(&listing);
     return saturated;
 }
+
+const IbsCommandMethod ibs_series_methods[] = {
+    {"rates", fabric_rates, 2, IBS_ANY_COUNT, "ports counters ?counters ...?"},
+    {"series", fabric_series, 4, 4, "channel ports labels series"},
+    {0},
+};

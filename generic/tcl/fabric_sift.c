@@ -1,7 +1,5 @@
 /* Picks, from many ports or links, the few that a check need look at. The check does the judging.
  */
-#include "tcl/fabric_sift.h"
-
 #include <stdlib.h>
 
 #include "fabric/counters.h"
@@ -20,12 +18,10 @@ static bool get_floors(IbsState *state, Tcl_Obj *word, Floors *floors, IbsError 
     if (words.count % 2)
         return ibs_fail(error, "ARGUMENT", "the floors must be a dict of counters and values");
     for (Tcl_Size i = 0; i < words.count; i += 2) {
-        const char *name = Tcl_GetString(words.words[i]);
-        const int32_t counter = ibs_counter_find(name);
-        if (counter < 0)
-            return ibs_fail(error, "ARGUMENT", "unknown counter \"%s\"", name);
-        if (!ibs_get_number(words.words[i + 1], name, 0, UINT64_MAX, &floors->least[counter],
-                            error))
+        uint32_t counter;
+        if (!ibs_get_counter(words.words[i], &counter, error) ||
+            !ibs_get_number(words.words[i + 1], ibs_counter_name(counter), 0, UINT64_MAX,
+                            &floors->least[counter], error))
             return false;
         floors->watched |= 1U << counter;
     }
@@ -51,7 +47,7 @@ static Tcl_Obj *new_list_in(IbsState *state, Tcl_Obj *dict, const char *key)
     return list;
 }
 
-Tcl_Obj *ibs_fabric_sift(void *self, const IbsArgs *args, IbsError *error)
+static Tcl_Obj *fabric_sift(void *self, const IbsArgs *args, IbsError *error)
 {
     Floors floors = {0};
     IbsArgs given;
@@ -114,7 +110,7 @@ static const IbsPort *get_link(const IbsFabricObject *fabric, Tcl_Obj *link, Ibs
     return NULL;
 }
 
-Tcl_Obj *ibs_fabric_headroom(void *self, const IbsArgs *args, IbsError *error)
+static Tcl_Obj *fabric_headroom(void *self, const IbsArgs *args, IbsError *error)
 {
     IbsArgs links;
     if (!ibs_get_list(args->state, args->words[0], &links, error))
@@ -136,3 +132,9 @@ Tcl_Obj *ibs_fabric_headroom(void *self, const IbsArgs *args, IbsError *error)
     }
     return result;
 }
+
+const IbsCommandMethod ibs_sift_methods[] = {
+    {"headroom", fabric_headroom, 1, 1, "links"},
+    {"sift", fabric_sift, 2, 2, "ports floors"},
+    {0},
+};

@@ -58,7 +58,7 @@ bool ibs_require(IbsRows *rows, bool condition, const char *cause)
     return !rows->has_failed;
 }
 
-const char *ibs_take_word(IbsRows *rows)
+const char *ibs_take_stored_word(IbsRows *rows)
 {
     return Tcl_GetString(*rows->in++);
 }
@@ -70,7 +70,7 @@ bool ibs_take_absent(IbsRows *rows)
     return is_absent;
 }
 
-uint64_t ibs_take_number(IbsRows *rows, const char *what, uint64_t most)
+uint64_t ibs_take_stored_number(IbsRows *rows, const char *what, uint64_t most)
 {
     Tcl_Obj *word = *rows->in++;
     uint64_t value = 0;
@@ -110,7 +110,7 @@ char *ibs_take_text(IbsRows *rows)
 
 IbsKnowledge ibs_take_outcome(IbsRows *rows)
 {
-    const char *name = ibs_take_word(rows);
+    const char *name = ibs_take_stored_word(rows);
     const IbsKnowledge outcome = ibs_knowledge_named(name, strlen(name));
     ibs_require(rows, outcome != IBS_UNASKED || !*name, "an outcome is of no known kind");
     return outcome;
@@ -118,7 +118,7 @@ IbsKnowledge ibs_take_outcome(IbsRows *rows)
 
 IbsNode *ibs_take_node(IbsRows *rows)
 {
-    const uint64_t id = ibs_take_number(rows, "a node's id", UINT64_MAX);
+    const uint64_t id = ibs_take_stored_number(rows, "a node's id", UINT64_MAX);
     return ibs_require(rows, id < rows->model->node_count, "there is no such node")
                ? rows->model->nodes[id]
                : NULL;
@@ -127,7 +127,7 @@ IbsNode *ibs_take_node(IbsRows *rows)
 IbsPort *ibs_take_port(IbsRows *rows)
 {
     IbsNode *node = ibs_take_node(rows);
-    const uint64_t number = ibs_take_number(rows, "the port", node ? node->port_count : 0);
+    const uint64_t number = ibs_take_stored_number(rows, "the port", node ? node->port_count : 0);
     return node && !rows->has_failed ? &node->ports[number] : NULL;
 }
 
@@ -137,9 +137,9 @@ IbsPort *ibs_next_slot(const IbsFabric *fabric, const IbsPort *port)
     return next && (!port || next->node != port->node) ? next->node->ports : next;
 }
 
-static const IbsSection *get_section(Tcl_Obj *word, IbsError *error)
+static const IbsStoredSection *get_section(Tcl_Obj *word, IbsError *error)
 {
-    static const IbsSection *const sections[] = {
+    static const IbsStoredSection *const sections[] = {
         &ibs_node_section,    &ibs_port_section,    &ibs_link_section,  &ibs_route_section,
         &ibs_name_section,    &ibs_warning_section, &ibs_table_section, &ibs_sweep_section,
         &ibs_reading_section, &ibs_sa_section};
@@ -152,9 +152,9 @@ static const IbsSection *get_section(Tcl_Obj *word, IbsError *error)
 }
 
 /* The caller names the columns, so that a stored format does not move when the model does. */
-static const IbsSection *begin(IbsRows *rows, const IbsArgs *args)
+static const IbsStoredSection *begin(IbsRows *rows, const IbsArgs *args)
 {
-    const IbsSection *section = get_section(args->words[0], rows->error);
+    const IbsStoredSection *section = get_section(args->words[0], rows->error);
     IbsArgs columns;
     if (!section || !ibs_get_list(args->state, args->words[1], &columns, rows->error))
         return NULL;
@@ -173,7 +173,7 @@ static Tcl_Obj *fabric_export(void *self, const IbsArgs *args, IbsError *error)
 {
     IbsRows rows = {
         .state = args->state, .model = ((IbsFabricObject *)self)->model, .error = error};
-    const IbsSection *section = begin(&rows, args);
+    const IbsStoredSection *section = begin(&rows, args);
     if (!section)
         return NULL;
     rows.out = Tcl_NewListObj(0, NULL);
@@ -185,7 +185,7 @@ static Tcl_Obj *fabric_import(void *self, const IbsArgs *args, IbsError *error)
 {
     IbsFabric *model = ((IbsFabricObject *)self)->model;
     IbsRows rows = {.state = args->state, .model = model, .error = error};
-    const IbsSection *section = begin(&rows, args);
+    const IbsStoredSection *section = begin(&rows, args);
     IbsArgs values;
     if (!section || !ibs_require(&rows, !model->client, "a live fabric cannot import") ||
         !ibs_get_list(args->state, args->words[2], &values, error))

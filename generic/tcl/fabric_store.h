@@ -25,10 +25,10 @@ typedef struct {
     void (*import_one)(IbsRows *rows);
     uint32_t width;                           /* without the members */
     int32_t (*find_member)(const char *name); /* NULL if it has none */
-} IbsSection;
+} IbsStoredSection;
 
-extern const IbsSection ibs_node_section, ibs_port_section, ibs_link_section, ibs_route_section,
-    ibs_name_section, ibs_warning_section, ibs_table_section, ibs_sweep_section,
+extern const IbsStoredSection ibs_node_section, ibs_port_section, ibs_link_section,
+    ibs_route_section, ibs_name_section, ibs_warning_section, ibs_table_section, ibs_sweep_section,
     ibs_reading_section, ibs_sa_section;
 
 /* An empty value stands for unknown. Text is bytes, in no encoding. */
@@ -41,8 +41,8 @@ void ibs_give_port(IbsRows *rows, const IbsPort *port);
 
 /* Passes over the next value if it is empty, and says whether it was. */
 bool ibs_take_absent(IbsRows *rows);
-uint64_t ibs_take_number(IbsRows *rows, const char *what, uint64_t most);
-const char *ibs_take_word(IbsRows *rows);
+uint64_t ibs_take_stored_number(IbsRows *rows, const char *what, uint64_t most);
+const char *ibs_take_stored_word(IbsRows *rows);
 uint32_t ibs_take_choice(IbsRows *rows, const char *what, const char *const *names);
 const uint8_t *ibs_take_bytes(IbsRows *rows, size_t *length);
 IbsKnowledge ibs_take_outcome(IbsRows *rows);

@@ -222,7 +222,7 @@ static Tcl_Obj *fabric_sminfo(void *self, const IbsArgs *args, IbsError *error)
 
 /* Appends to the list and returns it; without records it frees the list and returns NULL. */
 static Tcl_Obj *add_records(IbsState *state, Tcl_Obj *list, IbsAttributeIndex kind,
-                            const IbsRecords *records)
+                            const IbsAnswer *records)
 {
     if (!records)
         return ibs_discard(list);

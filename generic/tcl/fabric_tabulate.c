@@ -1,6 +1,4 @@
 /* Lists chosen values of every link, for writers of whole topologies: a port's dict takes 5 KiB. */
-#include "tcl/fabric_tabulate.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,7 +43,7 @@ static Tcl_Obj *cell_obj(IbsState *state, const Row *row, const Column *column)
     if (column->side == LINK)
         return ibs_link_value_obj(state, port, (IbsLinkKey)column->key);
     if (column->key == LABEL)
-        return port->label ? ibs_text_obj(state, port->label, strlen(port->label)) : NULL;
+        return port->label ? ibs_string_obj(state, port->label) : NULL;
     if (column->key >= NODE_ID)
         return ibs_unsigned_obj(column->key == NODE_ID ? port->node->id : port->number);
     return ibs_port_fact_obj(state, port, (IbsPortFact)column->key);
@@ -86,7 +84,7 @@ static Tcl_Obj *cells_obj(IbsState *state, const Row *rows, size_t count, const 
     return cells;
 }
 
-Tcl_Obj *ibs_fabric_tabulate(void *self, const IbsArgs *args, IbsError *error)
+static Tcl_Obj *fabric_tabulate(void *self, const IbsArgs *args, IbsError *error)
 {
     static const char *const options[] = {"-both", NULL};
     IbsFabric *model = ((IbsFabricObject *)self)->model;
@@ -118,3 +116,8 @@ Tcl_Obj *ibs_fabric_tabulate(void *self, const IbsArgs *args, IbsError *error)
     free(rows);
     return cells;
 }
+
+const IbsCommandMethod ibs_tabulate_methods[] = {
+    {"tabulate", fabric_tabulate, 1, 2, "?-both? columns"},
+    {0},
+};

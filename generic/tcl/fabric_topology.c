@@ -114,8 +114,8 @@ static Tcl_Obj *fabric_discover(void *self, const IbsArgs *args, IbsError *error
     Tcl_Obj *summary = Tcl_NewDictObj();
     const bool is_complete = ibs_count_gaps(model) == 0 && !ibs_has_unplaced_gaps(model);
     ibs_put(args->state, summary, "complete", Tcl_NewIntObj(is_complete));
-    ibs_put(args->state, summary, "nodes", ibs_unsigned_obj(model->node_count));
-    ibs_put(args->state, summary, "links", ibs_unsigned_obj(model->link_count));
+    ibs_put_number(args->state, summary, "nodes", model->node_count);
+    ibs_put_number(args->state, summary, "links", model->link_count);
     ibs_put(args->state, summary, "silent", gaps_obj(fabric, ibs_gap_beyond, "the neighbour"));
     ibs_put(args->state, summary, "unread", gaps_obj(fabric, ibs_gap_at, "the attributes"));
     return summary;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fabric/counters.h"
 #include "fabric/discover.h"
 #include "fabric/names.h"
 #include "fabric/rate.h"
@@ -57,9 +58,9 @@ static Tcl_Obj *identity_obj(const IbsFabricObject *fabric, const IbsPort *port)
     char name[IBS_NAME_SIZE];
     ibs_node_name(fabric->model, node, name);
     Tcl_Obj *dict = Tcl_NewDictObj();
-    ibs_put(state, dict, "name", ibs_text_obj(state, name, strlen(name)));
+    ibs_put(state, dict, "name", ibs_string_obj(state, name));
     ibs_put(state, dict, "node_guid", ibs_guid_obj(node->guid));
-    ibs_put(state, dict, "node_id", ibs_unsigned_obj(node->id));
+    ibs_put_number(state, dict, "node_id", node->id);
     ibs_put(state, dict, "type", ibs_literal(state, types[node->type]));
     ibs_put(state, dict, "role",
             ibs_literal(state, ibs_is_aggregation_node(node) ? "aggregation" : roles[node->type]));
@@ -78,11 +79,10 @@ Tcl_Obj *ibs_node_obj(const IbsFabricObject *fabric, IbsNode *node)
     const IbsPort *port = ibs_main_port(node);
     Tcl_Obj *dict = identity_obj(fabric, port);
     if (node->description)
-        ibs_put(state, dict, "description",
-                ibs_text_obj(state, node->description, strlen(node->description)));
+        ibs_put(state, dict, "description", ibs_string_obj(state, node->description));
     if (node->chassis)
-        ibs_put(state, dict, "chassis", ibs_text_obj(state, node->chassis, strlen(node->chassis)));
-    ibs_put(state, dict, "port_count", ibs_unsigned_obj(node->port_count));
+        ibs_put(state, dict, "chassis", ibs_string_obj(state, node->chassis));
+    ibs_put_number(state, dict, "port_count", node->port_count);
     put_port_fact(state, dict, port, IBS_LID);
     for (IbsNodeFact fact = 0; fact < IBS_NODE_FACT_COUNT; fact++) {
         const IbsFactInfo *info = &ibs_node_facts[fact];
@@ -111,11 +111,11 @@ static Tcl_Obj *new_port_obj(const IbsFabricObject *fabric, const IbsPort *port)
 {
     IbsState *state = fabric->state;
     Tcl_Obj *dict = identity_obj(fabric, port);
-    ibs_put(state, dict, "port", ibs_unsigned_obj(port->number));
+    ibs_put_number(state, dict, "port", port->number);
     if (port->label)
-        ibs_put(state, dict, "label", ibs_text_obj(state, port->label, strlen(port->label)));
+        ibs_put(state, dict, "label", ibs_string_obj(state, port->label));
     if (ibs_node_has(port->node, IBS_DEVICE_ID))
-        ibs_put(state, dict, "device_id", ibs_unsigned_obj(port->node->facts[IBS_DEVICE_ID]));
+        ibs_put_number(state, dict, "device_id", port->node->facts[IBS_DEVICE_ID]);
     for (IbsPortFact fact = 0; fact < IBS_PORT_FACT_COUNT; fact++)
         put_port_fact(state, dict, port, fact);
     if (has_rate(port)) {
@@ -154,6 +154,21 @@ Tcl_Obj *ibs_port_obj(const IbsFabricObject *fabric, const IbsPort *port)
     const IbsInputs inputs = {port, &now, sizeof now};
     Tcl_Obj *dict = ibs_memo_recall(fabric->memo, &inputs);
     return dict ? dict : ibs_memo_keep(fabric->memo, &inputs, new_port_obj(fabric, port));
+}
+
+Tcl_Obj *ibs_ports_obj(const IbsFabricObject *fabric, const IbsPort *const *ports, size_t most)
+{
+    Tcl_Obj *list = Tcl_NewListObj(0, NULL);
+    for (size_t i = 0; i < most && ports[i]; i++)
+        ibs_append(list, ibs_port_obj(fabric, ports[i]));
+    return list;
+}
+
+void ibs_put_port(const IbsFabricObject *fabric, Tcl_Obj *dict, const char *literal_key,
+                  const IbsPort *port)
+{
+    if (port)
+        ibs_put(fabric->state, dict, literal_key, ibs_port_obj(fabric, port));
 }
 
 const IbsPort *ibs_slower_end(const IbsPort *from)
@@ -210,7 +225,7 @@ Tcl_Obj *ibs_failure_obj(const IbsFabricObject *fabric, const IbsPort *port, con
     ibs_put(state, dict, "port", ibs_port_obj(fabric, port));
     ibs_put(state, dict, "reason", ibs_literal(state, ibs_knowledge_name(knowledge)));
     ibs_put(state, dict, "code", ibs_error_code_obj(&error));
-    ibs_put(state, dict, "message", ibs_text_obj(state, error.message, strlen(error.message)));
+    ibs_put(state, dict, "message", ibs_string_obj(state, error.message));
     return dict;
 }
 
@@ -266,6 +281,13 @@ IbsPort *ibs_get_port_with(const IbsFabricObject *fabric, Tcl_Obj *word, IbsWish
     return outcome == IBS_KNOWN || ibs_fail_unknown(fabric->model, port, what, outcome, error)
                ? port
                : NULL;
+}
+
+bool ibs_get_counter(Tcl_Obj *word, uint32_t *counter, IbsError *error)
+{
+    const int32_t found = ibs_counter_find(Tcl_GetString(word));
+    *counter = (uint32_t)found;
+    return found >= 0 || ibs_fail(error, "ARGUMENT", "unknown counter \"%s\"", Tcl_GetString(word));
 }
 
 bool ibs_port_list_add(IbsPortList *list, IbsPort *port, IbsError *error)

@@ -10,6 +10,13 @@ Tcl_Obj *ibs_node_obj(const IbsFabricObject *fabric, IbsNode *node);
 Tcl_Obj *ibs_port_obj(const IbsFabricObject *fabric, const IbsPort *port); /* shared */
 Tcl_Obj *ibs_link_obj(const IbsFabricObject *fabric, const IbsPort *from);
 
+/* The ports up to the first NULL, and at most so many. */
+Tcl_Obj *ibs_ports_obj(const IbsFabricObject *fabric, const IbsPort *const *ports, size_t most);
+
+/* Puts nothing for NULL. */
+void ibs_put_port(const IbsFabricObject *fabric, Tcl_Obj *dict, const char *literal_key,
+                  const IbsPort *port);
+
 /* NULL if the fact is not known. */
 Tcl_Obj *ibs_port_fact_obj(IbsState *state, const IbsPort *port, IbsPortFact fact);
 
@@ -41,6 +48,8 @@ IbsPort *ibs_get_port(const IbsFabricObject *fabric, Tcl_Obj *word, IbsError *er
 /* The same, and then fetches what the wisher wants of the port. Fails unless that is known. */
 IbsPort *ibs_get_port_with(const IbsFabricObject *fabric, Tcl_Obj *word, IbsWisher *wisher,
                            const char *what, IbsError *error);
+
+bool ibs_get_counter(Tcl_Obj *word, uint32_t *counter, IbsError *error);
 
 typedef struct {
     IbsPort **ports; /* the caller frees it */

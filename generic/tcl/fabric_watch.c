@@ -1,6 +1,4 @@
 /* A fabric's methods for following changes. */
-#include "tcl/fabric_watch.h"
-
 #include <stdlib.h>
 
 #include "fabric/discover.h"
@@ -44,7 +42,7 @@ static Tcl_Obj *changed_among(const IbsFabricObject *fabric, const IbsPortList *
     return changed;
 }
 
-Tcl_Obj *ibs_fabric_recheck(void *self, const IbsArgs *args, IbsError *error)
+static Tcl_Obj *fabric_recheck(void *self, const IbsArgs *args, IbsError *error)
 {
     IbsPortList list;
     if (!ibs_get_ports(self, args->words[0], false, &list, error))
@@ -69,7 +67,7 @@ static const IbsFabricObject *get_other(const IbsFabricObject *fabric, Tcl_Obj *
     return NULL;
 }
 
-Tcl_Obj *ibs_fabric_inherit(void *self, const IbsArgs *args, IbsError *error)
+static Tcl_Obj *fabric_inherit(void *self, const IbsArgs *args, IbsError *error)
 {
     const IbsFabricObject *fabric = self;
     const IbsFabricObject *old = get_other(fabric, args->words[0], error);
@@ -82,3 +80,9 @@ Tcl_Obj *ibs_fabric_inherit(void *self, const IbsArgs *args, IbsError *error)
                ? Tcl_NewObj()
                : NULL;
 }
+
+const IbsCommandMethod ibs_watch_methods[] = {
+    {"inherit", fabric_inherit, 2, 2, "fabric seconds"},
+    {"recheck", fabric_recheck, 1, 2, "ports ?nodes?"},
+    {0},
+};

@@ -19,7 +19,7 @@ int Ibscope_Init(Tcl_Interp *interp)
     IbsState *state = ibs_state_new(interp);
     Tcl_CreateObjCommand(interp, "::ibscope::codec", ibs_codec_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::session", ibs_session_command, state, NULL);
-    Tcl_CreateObjCommand(interp, "::ibscope::tally", ibs_tally_command, state, NULL);
+    Tcl_CreateObjCommand(interp, "::ibscope::Tally", ibs_tally_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::Fabric", ibs_fabric_command, state, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::PlainHistory", ibs_plain_history_command, NULL, NULL);
     Tcl_CreateObjCommand(interp, "::ibscope::Temporary", ibs_temporary_command, state, NULL);

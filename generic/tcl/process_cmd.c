@@ -10,6 +10,8 @@
  */
 #include "tcl/process_cmd.h"
 
+#include "mad/util.h"
+#include "tcl/binding.h"
 #include "tcl/signal_names.h"
 
 #include <errno.h>
@@ -22,12 +24,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#if TCL_MAJOR_VERSION < 9 && !defined(TCL_SIZE_MAX)
-typedef int Tcl_Size;
-#endif
-
 enum { STREAMS = 3, STATUS_NOT_STARTED = 127, STATUS_SIGNALLED = 128 };
-enum { NS_PER_MS = 1000000, MS_PER_S = 1000, POLL_NS = 500000 };
+enum { US_PER_MS = 1000, POLL_NS = 500000 };
 enum { OPT_STDIN, OPT_STDOUT, OPT_STDERR, OPT_CWD, OPT_ENV, OPT_ORPHANED, OPT_SESSION, OPT_UNSET };
 enum { OPTIONS = OPT_UNSET + 1 };
 
@@ -313,19 +311,12 @@ static int pid_from_obj(Tcl_Interp *interp, Tcl_Obj *text, pid_t *pid)
     return TCL_OK;
 }
 
-static int64_t now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * MS_PER_S + now.tv_nsec / NS_PER_MS;
-}
-
 static pid_t reap_within(pid_t pid, int *status, int limit_ms)
 {
-    const int64_t deadline = now_ms() + limit_ms;
+    const int64_t deadline = ibs_now_us() + (int64_t)limit_ms * US_PER_MS;
     const struct timespec pause = {.tv_nsec = POLL_NS};
     pid_t result = 0;
-    while ((result = reap(pid, status, WNOHANG)) == 0 && now_ms() < deadline)
+    while ((result = reap(pid, status, WNOHANG)) == 0 && ibs_now_us() < deadline)
         nanosleep(&pause, NULL);
     return result;
 }
@@ -374,19 +365,9 @@ static int kill_cmd(Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
 static int process_cmd(void *data, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
 {
     (void)data;
-    static const struct {
-        const char *name;
-        int (*run)(Tcl_Interp *interp, int objc, Tcl_Obj *const objv[]);
-    } subcommands[] = {{"kill", kill_cmd}, {"spawn", spawn_cmd}, {"wait", wait_cmd}, {NULL, NULL}};
-    int index = 0;
-    if (objc < 2) {
-        Tcl_WrongNumArgs(interp, 1, objv, "subcommand ?arg ...?");
-        return TCL_ERROR;
-    }
-    if (Tcl_GetIndexFromObjStruct(interp, objv[1], subcommands, (int)sizeof subcommands[0],
-                                  "subcommand", 0, &index) != TCL_OK)
-        return TCL_ERROR;
-    return subcommands[index].run(interp, objc, objv);
+    static const IbsSubcommand subcommands[] = {
+        {"kill", kill_cmd}, {"spawn", spawn_cmd}, {"wait", wait_cmd}, {NULL, NULL}};
+    return ibs_run_subcommand(subcommands, interp, objc, objv);
 }
 
 int ibs_process_init(Tcl_Interp *interp)

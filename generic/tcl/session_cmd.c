@@ -240,8 +240,7 @@ static Tcl_Obj *session_configure(void *self, const IbsArgs *args, IbsError *err
         return NULL;
     Tcl_Obj *current = Tcl_NewDictObj();
     for (size_t i = 0; plain_setting(&session->client, i); i++)
-        ibs_put(args->state, current, settings[i].name,
-                ibs_unsigned_obj(*plain_setting(&session->client, i)));
+        ibs_put_number(args->state, current, settings[i].name, *plain_setting(&session->client, i));
     return current;
 }
 
@@ -250,8 +249,8 @@ static Tcl_Obj *local_port_obj(IbsState *state, const IbsLocalPort *port)
     const IbsFactInfo *states = &ibs_port_facts[IBS_STATE];
     Tcl_Obj *dict = Tcl_NewDictObj();
     ibs_put(state, dict, "ca", Tcl_NewStringObj(port->device, -1));
-    ibs_put(state, dict, "index", ibs_unsigned_obj(port->device_index));
-    ibs_put(state, dict, "port", ibs_unsigned_obj(port->number));
+    ibs_put_number(state, dict, "index", port->device_index);
+    ibs_put_number(state, dict, "port", port->number);
     ibs_put(state, dict, "guid", ibs_guid_obj(port->guid));
     ibs_put(state, dict, "state",
             ibs_literal(state, states->names[IBS_MIN(port->state, states->most)]));
@@ -269,11 +268,10 @@ static Tcl_Obj *session_traffic(void *self, const IbsArgs *args, IbsError *error
     (void)error;
     const IbsTraffic *traffic = &((IbsSession *)self)->client.traffic;
     Tcl_Obj *dict = Tcl_NewDictObj();
-    ibs_put(args->state, dict, "smps", ibs_unsigned_obj(traffic->sent[IBS_SMP]));
-    ibs_put(args->state, dict, "gmps",
-            ibs_unsigned_obj(traffic->sent[IBS_PMA] + traffic->sent[IBS_SA]));
-    ibs_put(args->state, dict, "sets", ibs_unsigned_obj(traffic->sets));
-    ibs_put(args->state, dict, "lost", ibs_unsigned_obj(traffic->lost));
+    ibs_put_number(args->state, dict, "smps", traffic->sent[IBS_SMP]);
+    ibs_put_number(args->state, dict, "gmps", traffic->sent[IBS_PMA] + traffic->sent[IBS_SA]);
+    ibs_put_number(args->state, dict, "sets", traffic->sets);
+    ibs_put_number(args->state, dict, "lost", traffic->lost);
     return dict;
 }
 

@@ -54,8 +54,8 @@ static bool run_probes(IbsSession *session, const IbsArgs *addresses, const IbsA
 static Tcl_Obj *tally_obj(IbsState *state, const IbsProbe *probe)
 {
     Tcl_Obj *dict = Tcl_NewDictObj();
-    ibs_put(state, dict, "sent", ibs_unsigned_obj(probe->sent));
-    ibs_put(state, dict, "lost", ibs_unsigned_obj(probe->lost));
+    ibs_put_number(state, dict, "sent", probe->sent);
+    ibs_put_number(state, dict, "lost", probe->lost);
     return dict;
 }
 

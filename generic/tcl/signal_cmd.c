@@ -8,6 +8,7 @@
  */
 #include "tcl/signal_cmd.h"
 
+#include "tcl/binding.h"
 #include "tcl/signal_names.h"
 
 #include <errno.h>
@@ -176,20 +177,9 @@ static int ignored_cmd(Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
 static int signal_cmd(void *data, Tcl_Interp *interp, int objc, Tcl_Obj *const objv[])
 {
     (void)data;
-    static const struct {
-        const char *name;
-        int (*run)(Tcl_Interp *interp, int objc, Tcl_Obj *const objv[]);
-    } subcommands[] = {
+    static const IbsSubcommand subcommands[] = {
         {"ignored", ignored_cmd}, {"restore", restore_cmd}, {"trap", trap_cmd}, {NULL, NULL}};
-    int index = 0;
-    if (objc < 2) {
-        Tcl_WrongNumArgs(interp, 1, objv, "subcommand ?arg ...?");
-        return TCL_ERROR;
-    }
-    if (Tcl_GetIndexFromObjStruct(interp, objv[1], subcommands, (int)sizeof subcommands[0],
-                                  "subcommand", 0, &index) != TCL_OK)
-        return TCL_ERROR;
-    return subcommands[index].run(interp, objc, objv);
+    return ibs_run_subcommand(subcommands, interp, objc, objv);
 }
 
 static void clear_traps(void *interp)

@@ -59,7 +59,7 @@ static void export_tables(IbsRows *rows)
 static void fill_table(IbsRows *rows, IbsPort *port, size_t kind)
 {
     const IbsPiece piece = kinds[kind].piece;
-    const char *outcomes = ibs_take_word(rows);
+    const char *outcomes = ibs_take_stored_word(rows);
     const size_t count = strlen(outcomes);
     size_t length;
     const uint8_t *data = ibs_take_bytes(rows, &length);
@@ -83,14 +83,14 @@ static void fill_table(IbsRows *rows, IbsPort *port, size_t kind)
 static void import_table(IbsRows *rows)
 {
     IbsPort *port = ibs_take_port(rows);
-    const char *name = ibs_take_word(rows);
+    const char *name = ibs_take_stored_word(rows);
     for (size_t kind = 0; port && kind < IBS_COUNT(kinds); kind++) {
         if (strcmp(name, kinds[kind].name) == 0)
             fill_table(rows, port, kind);
     }
 }
 
-const IbsSection ibs_table_section = {"tables", export_tables, import_table, 5, NULL};
+const IbsStoredSection ibs_table_section = {"tables", export_tables, import_table, 5, NULL};
 
 /* ---- Counters. In a stored set of them, bit N stands for the Nth counter's column. ---- */
 
@@ -115,7 +115,7 @@ static void import_sweep(IbsRows *rows)
         port->counters->outcome = outcome;
 }
 
-const IbsSection ibs_sweep_section = {"sweeps", export_sweeps, import_sweep, 3, NULL};
+const IbsStoredSection ibs_sweep_section = {"sweeps", export_sweeps, import_sweep, 3, NULL};
 
 static void give_counter_set(IbsRows *rows, uint32_t set)
 {
@@ -127,7 +127,7 @@ static void give_counter_set(IbsRows *rows, uint32_t set)
 
 static uint32_t take_counter_set(IbsRows *rows, const char *what)
 {
-    const uint64_t stored = ibs_take_number(rows, what, ibs_all_ones(rows->member_count));
+    const uint64_t stored = ibs_take_stored_number(rows, what, ibs_all_ones(rows->member_count));
     uint32_t set = 0;
     for (uint32_t i = 0; i < rows->member_count; i++)
         set |= (uint32_t)(stored >> i & 1) << rows->members[i];
@@ -171,7 +171,7 @@ static void import_reading(IbsRows *rows)
 {
     const IbsPort *port = ibs_take_port(rows);
     IbsCounters *counters = port ? port->counters : NULL;
-    const bool is_latest = ibs_take_number(rows, "latest", 1);
+    const bool is_latest = ibs_take_stored_number(rows, "latest", 1);
     if (!ibs_require(rows, counters != NULL, "a reading is of a port that was not swept") ||
         !counters)
         return;
@@ -179,7 +179,7 @@ static void import_reading(IbsRows *rows)
     ibs_require(rows, !reading->present, "a reading is given twice");
     for (IbsCounterSet set = 0; set < IBS_COUNTER_SET_COUNT; set++) {
         if (!ibs_take_absent(rows))
-            reading->time_us[set] = (int64_t)ibs_take_number(rows, "a time", INT64_MAX);
+            reading->time_us[set] = (int64_t)ibs_take_stored_number(rows, "a time", INT64_MAX);
     }
     counters->wide = take_counter_set(rows, "wide");
     const uint32_t stale = take_counter_set(rows, "stale");
@@ -187,15 +187,16 @@ static void import_reading(IbsRows *rows)
         const uint32_t counter = rows->members[i];
         if (ibs_take_absent(rows))
             continue;
-        reading->values[counter] = ibs_take_number(rows, ibs_counter_name(counter), UINT64_MAX);
+        reading->values[counter] =
+            ibs_take_stored_number(rows, ibs_counter_name(counter), UINT64_MAX);
         reading->present |= 1U << counter;
     }
     if (is_latest)
         counters->fresh = reading->present & ~stale;
 }
 
-const IbsSection ibs_reading_section = {"readings", export_readings, import_reading, 7,
-                                        ibs_counter_find};
+const IbsStoredSection ibs_reading_section = {"readings", export_readings, import_reading, 7,
+                                              ibs_counter_find};
 
 /* ---- The SA's answers. The question "any" tells why no further one could be asked. ---- */
 
@@ -205,7 +206,7 @@ static const char *const questions[] = {[IBS_ALL_GROUPS] = "groups",
                                         [IBS_QUESTION_COUNT] = "any",
                                         NULL};
 
-static void export_answer(IbsRows *rows, const IbsRecords *answer)
+static void export_answer(IbsRows *rows, const IbsAnswer *answer)
 {
     ibs_give_word(rows, questions[answer->question.kind]);
     ibs_give_number(rows, answer->question.first);
@@ -223,17 +224,17 @@ static void export_answers(IbsRows *rows)
             export_answer(rows, answers->entries[i].value);
     }
     if (rows->model->sa_knowledge != IBS_UNASKED)
-        export_answer(rows, &(IbsRecords){.question.kind = IBS_QUESTION_COUNT,
-                                          .outcome = rows->model->sa_knowledge});
+        export_answer(rows, &(IbsAnswer){.question.kind = IBS_QUESTION_COUNT,
+                                         .outcome = rows->model->sa_knowledge});
 }
 
 static void import_answer(IbsRows *rows)
 {
     IbsQuestion question = {.kind = ibs_take_choice(rows, "question", questions)};
-    question.first = (uint16_t)ibs_take_number(rows, "first", UINT16_MAX);
-    question.second = (uint16_t)ibs_take_number(rows, "second", UINT16_MAX);
+    question.first = (uint16_t)ibs_take_stored_number(rows, "first", UINT16_MAX);
+    question.second = (uint16_t)ibs_take_stored_number(rows, "second", UINT16_MAX);
     const IbsKnowledge outcome = ibs_take_outcome(rows);
-    const size_t size = (size_t)ibs_take_number(rows, "record_size", UINT16_MAX);
+    const size_t size = (size_t)ibs_take_stored_number(rows, "record_size", UINT16_MAX);
     size_t length;
     const uint8_t *records = ibs_take_bytes(rows, &length);
     if (question.kind == IBS_QUESTION_COUNT) {
@@ -248,4 +249,4 @@ static void import_answer(IbsRows *rows)
     }
 }
 
-const IbsSection ibs_sa_section = {"sa", export_answers, import_answer, 6, NULL};
+const IbsStoredSection ibs_sa_section = {"sa", export_answers, import_answer, 6, NULL};

@@ -46,7 +46,7 @@ static void give_set(IbsRows *rows, const char *const *names, uint64_t set)
 
 static uint64_t take_set(IbsRows *rows, const char *const *names)
 {
-    const char *text = ibs_take_word(rows);
+    const char *text = ibs_take_stored_word(rows);
     uint64_t set = 0;
     for (uint32_t i = 0; names[i]; i++) {
         const size_t length = strcspn(text, ",");
@@ -89,7 +89,7 @@ static void take_facts(IbsRows *rows, const IbsFactInfo *infos, uint64_t *facts,
         else if (info->form == IBS_AS_NAMES)
             facts[fact] = take_set(rows, info->names);
         else
-            facts[fact] = ibs_take_number(rows, info->key, info->most);
+            facts[fact] = ibs_take_stored_number(rows, info->key, info->most);
         *known |= 1U << fact;
     }
 }
@@ -124,7 +124,7 @@ static void export_nodes(IbsRows *rows)
 
 static void take_local_port(IbsRows *rows, IbsNode *node)
 {
-    const uint64_t number = ibs_take_number(rows, "the local port", node->port_count);
+    const uint64_t number = ibs_take_stored_number(rows, "the local port", node->port_count);
     if (ibs_require(rows, !rows->model->local && number >= ibs_first_port(node),
                     "the local port is given twice, or is no port"))
         rows->model->local = &node->ports[number];
@@ -132,10 +132,10 @@ static void take_local_port(IbsRows *rows, IbsNode *node)
 
 static void import_node(IbsRows *rows)
 {
-    const uint64_t id = ibs_take_number(rows, "id", UINT64_MAX);
-    const uint64_t guid = ibs_take_number(rows, "guid", UINT64_MAX);
+    const uint64_t id = ibs_take_stored_number(rows, "id", UINT64_MAX);
+    const uint64_t guid = ibs_take_stored_number(rows, "guid", UINT64_MAX);
     const IbsNodeType type = (IbsNodeType)(IBS_ADAPTER + ibs_take_choice(rows, "type", types));
-    const uint64_t count = ibs_take_number(rows, "port_count", IBS_MAX_PORTS);
+    const uint64_t count = ibs_take_stored_number(rows, "port_count", IBS_MAX_PORTS);
     if (!ibs_require(rows, id == rows->model->node_count && count > 0,
                      "a node is out of order, or has no ports"))
         return;
@@ -143,19 +143,19 @@ static void import_node(IbsRows *rows)
     if (!node)
         return;
     node->description = ibs_take_text(rows);
-    if (ibs_take_number(rows, "described", 1) && !node->description)
+    if (ibs_take_stored_number(rows, "described", 1) && !node->description)
         ibs_node_describe(rows->model, node, "", 0);
     node->chassis = ibs_take_text(rows);
     if (!ibs_take_absent(rows))
         take_local_port(rows, node);
     if (!ibs_take_absent(rows))
-        node->pm_caps = (uint32_t)ibs_take_number(rows, "pma_capabilities", UINT32_MAX);
+        node->pm_caps = (uint32_t)ibs_take_stored_number(rows, "pma_capabilities", UINT32_MAX);
     for (size_t i = 0; i < IBS_COUNT(node_pieces); i++)
         node->ports[0].knowledge[node_pieces[i]] = (uint8_t)ibs_take_outcome(rows);
     take_facts(rows, ibs_node_facts, node->facts, &node->known_facts);
 }
 
-const IbsSection ibs_node_section = {"nodes", export_nodes, import_node, 12, find_node_fact};
+const IbsStoredSection ibs_node_section = {"nodes", export_nodes, import_node, 12, find_node_fact};
 
 /* ---- Ports. ---- */
 
@@ -204,7 +204,7 @@ static void import_port(IbsRows *rows)
     take_facts(rows, ibs_port_facts, port->facts, &port->known_facts);
 }
 
-const IbsSection ibs_port_section = {"ports", export_ports, import_port, 9, find_port_fact};
+const IbsStoredSection ibs_port_section = {"ports", export_ports, import_port, 9, find_port_fact};
 
 /* ---- Links, and the last step of the directed route to each node. ---- */
 
@@ -228,7 +228,7 @@ static void import_link(IbsRows *rows)
     ibs_link_add(rows->model, from, to);
 }
 
-const IbsSection ibs_link_section = {"links", export_links, import_link, 4, NULL};
+const IbsStoredSection ibs_link_section = {"links", export_links, import_link, 4, NULL};
 
 static void export_routes(IbsRows *rows)
 {
@@ -250,7 +250,7 @@ static void import_route(IbsRows *rows)
         node->via = via;
 }
 
-const IbsSection ibs_route_section = {"routes", export_routes, import_route, 3, NULL};
+const IbsStoredSection ibs_route_section = {"routes", export_routes, import_route, 3, NULL};
 
 /* ---- Names from a node-name map. Those of other sites' nodes are left out. ---- */
 
@@ -268,13 +268,13 @@ static void export_names(IbsRows *rows)
 
 static void import_name(IbsRows *rows)
 {
-    const uint64_t guid = ibs_take_number(rows, "guid", UINT64_MAX);
+    const uint64_t guid = ibs_take_stored_number(rows, "guid", UINT64_MAX);
     char *name = ibs_take_text(rows);
     rows->model->is_exhausted |= name && !ibs_map_name(rows->model, guid, name);
     free(name);
 }
 
-const IbsSection ibs_name_section = {"names", export_names, import_name, 2, NULL};
+const IbsStoredSection ibs_name_section = {"names", export_names, import_name, 2, NULL};
 
 /* ---- Warnings about the files that the fabric first came from. ---- */
 
@@ -318,10 +318,10 @@ static void import_warning(IbsRows *rows)
 {
     IbsFabric *model = rows->model;
     IbsWarning warning = {.port = ibs_take_port(rows)};
-    const char *code = ibs_take_word(rows);
+    const char *code = ibs_take_stored_word(rows);
     take_text_into(rows, warning.file, sizeof warning.file);
     take_text_into(rows, warning.text, sizeof warning.text);
-    warning.further = (size_t)ibs_take_number(rows, "further", UINT32_MAX);
+    warning.further = (size_t)ibs_take_stored_number(rows, "further", UINT32_MAX);
     const size_t length = strspn(code, "abcdefghijklmnopqrstuvwxyz0123456789-");
     if (!ibs_require(rows, length && !code[length] && model->warning_count < MAX_WARNINGS,
                      "a warning has a bad code, or there are too many"))
@@ -334,4 +334,4 @@ static void import_warning(IbsRows *rows)
         model->is_exhausted = true;
 }
 
-const IbsSection ibs_warning_section = {"warnings", export_warnings, import_warning, 6, NULL};
+const IbsStoredSection ibs_warning_section = {"warnings", export_warnings, import_warning, 6, NULL};

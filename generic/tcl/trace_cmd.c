@@ -26,8 +26,8 @@ static int show_event(IbsSink *sink, const IbsEvent *event, uint64_t sequence)
                               ibs_literal(state, providers[event->provider]),
                               ibs_unsigned_obj(event->level),
                               ibs_unsigned_obj(event->flags),
-                              ibs_text_obj(state, event->function, strlen(event->function)),
-                              ibs_text_obj(state, event->text, strlen(event->text)),
+                              ibs_string_obj(state, event->function),
+                              ibs_string_obj(state, event->text),
                               Tcl_NewByteArrayObj(event->data, (Tcl_Size)event->data_size)};
     Tcl_InterpState saved = Tcl_SaveInterpState(state->interp, TCL_OK);
     state->is_tracing = true;
@@ -156,8 +156,8 @@ static Tcl_Obj *trace_enable(void *self, const IbsArgs *args, IbsError *error)
 static Tcl_Obj *counts_obj(IbsState *state, const IbsTrace *trace)
 {
     Tcl_Obj *dict = Tcl_NewDictObj();
-    ibs_put(state, dict, "written", ibs_unsigned_obj(trace->written));
-    ibs_put(state, dict, "lost", ibs_unsigned_obj(trace->lost));
+    ibs_put_number(state, dict, "written", trace->written);
+    ibs_put_number(state, dict, "lost", trace->lost);
     if (trace->failure)
         ibs_put(state, dict, "failure", Tcl_NewStringObj(Tcl_ErrnoMsg(trace->failure), -1));
     return dict;

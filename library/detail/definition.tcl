@@ -130,11 +130,11 @@ namespace eval ::ibscope::detail::definition {
         if {![isSwept $kind]} {
             return [Name $name]
         }
-        set counter [lsearch -exact -nocase -inline [tally counters] $name]
+        set counter [lsearch -exact -nocase -inline [Tally counters] $name]
         if {$counter ne ""} {
             return $counter
         } elseif {$name ni $declared} {
-            Refuse "unknown counter \"$name\": declare it with \"detail field\", or choose from [join [tally counters] {, }]"
+            Refuse "unknown counter \"$name\": declare it with \"detail field\", or choose from [join [Tally counters] {, }]"
         }
         return $name
     }
