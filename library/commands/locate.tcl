@@ -135,7 +135,7 @@ namespace eval ::ibscope::commands::locate {
             set examples [lmap path [lrange $stray 0 2] {
                 join [lmap port [lrange [dict get $tests pairs] [expr {2 * $path}] [expr {2 * $path + 1}]] {label::port $port}] " to "
             }]
-            finding warning slow-unexplained "No likely cable explains [text::count [llength $stray] {slow pair}], such as\
+            finding warning slow-unexplained "No cable can be blamed yet for [text::count [llength $stray] {slow pair}], such as\
                 [text::series $examples]. That may be noise or congestion, or too few pairs may cross the bad cable"
         }
         dict create slow [llength $slow] explained [expr {[llength $slow] - [llength $stray]}] likely [llength $likely] worst [lindex $likely 0]
