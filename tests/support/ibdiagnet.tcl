@@ -29,9 +29,3 @@ proc faults {document} {
 proc tampered {args} {
     list -preload [list [supportFile tamper.so]] -env [dict create MAD_TAMPER [join $args \n]]
 }
-
-# Returns the options and the command that run the legacy ibdiagnet on a simulator.
-proc legacyIbdiagnet {args} {
-    set directory [file dirname [legacyIbdmchk]]
-    list -preload [list [supportFile directed.so]] sh -c {PATH=$0:$PATH exec ibdiagnet "$@"} $directory {*}$args
-}

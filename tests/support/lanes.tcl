@@ -64,8 +64,8 @@ proc sortedLines {text} {
     lsort [split [string trimright $text \n] \n]
 }
 
-# Returns the verdict of Debian's ibdmchk, which crashes after printing it.
+# Returns the verdict of Debian's ibdmchk.
 proc legacyLoopVerdict {lst fdbs mcfdbs args} {
-    set child [run stdbuf -oL [legacyIbdmchk] -s $lst -f $fdbs -m $mcfdbs {*}$args]
+    set child [run {*}[legacyIbdmchk] -s $lst -f $fdbs -m $mcfdbs {*}$args]
     regexp -inline {no credit loops found|credit loops in routing} [dict get $child stdout]
 }

@@ -19,9 +19,9 @@ proc dumpFlags {directory} {
     list -s $directory/opensm-subnet.lst -f $directory/opensm.fdbs -m $directory/opensm.mcfdbs
 }
 
-# Returns what Debian's ibdmchk prints. It crashes after its verdict, so its output must not be buffered.
+# Returns what Debian's ibdmchk prints.
 proc legacyReport {args} {
-    dict get [run stdbuf -oL [legacyIbdmchk] {*}$args] stdout
+    dict get [run {*}[legacyIbdmchk] {*}$args] stdout
 }
 
 # Returns "loop", "clean" or "none", by the verdict line of either ibdmchk.
