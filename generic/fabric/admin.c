@@ -65,12 +65,20 @@ static void query_done(IbsJob *job, const IbsRequest *request, const IbsReply *r
                              : IBS_BAD_ANSWER;
 }
 
+IbsKnowledge ibs_find_sa(const IbsFabric *fabric, IbsSaAddress *sa, IbsError *error)
+{
+    if (ibs_sa_locate(fabric->client, sa, error))
+        return IBS_KNOWN;
+    return strcmp(error->kind, "SM ABSENT") == 0 ? IBS_NO_LID : IBS_NO_ANSWER;
+}
+
 static IbsKnowledge ask(IbsFabric *fabric, IbsQuestion question, IbsRequest *request,
                         IbsError *error)
 {
     IbsSaAddress sa;
-    if (!ibs_sa_locate(fabric->client, &sa, error))
-        return strcmp(error->kind, "SM ABSENT") == 0 ? IBS_NO_LID : IBS_NO_ANSWER;
+    const IbsKnowledge found = ibs_find_sa(fabric, &sa, error);
+    if (found != IBS_KNOWN)
+        return found;
     request->method = IBS_GET_TABLE;
     request->target.lid = sa.lid;
     request->sl = sa.sl;

@@ -3,6 +3,7 @@
 #define IBS_ADMIN_H
 
 #include "fabric/fetch.h"
+#include "mad/sa.h"
 
 typedef enum { IBS_ALL_GROUPS, IBS_BROADCAST_GROUP, IBS_PATH, IBS_QUESTION_COUNT } IbsQuestionKind;
 
@@ -19,6 +20,9 @@ typedef struct {
 } IbsAnswer;
 
 size_t ibs_record_size(IbsQuestionKind kind);
+
+/* Returns IBS_KNOWN, or why the SA cannot be asked. */
+IbsKnowledge ibs_find_sa(const IbsFabric *fabric, IbsSaAddress *sa, IbsError *error);
 
 /* Replaces the answer to a question. The records lie `stride` bytes apart. False without memory. */
 bool ibs_keep_answer(IbsFabric *fabric, IbsQuestion question, IbsKnowledge outcome,

@@ -8,8 +8,6 @@
 enum {
     HAS_EXTENDED_SPEEDS = 1 << 14,
     HAS_CAPABILITIES2 = 1 << 15,
-    HAS_EXTENDED_SPEEDS2 = 0x800,
-    EXTENDED_SPEEDS2_BYTE = 56,
     MELLANOX = 0x0002c9,
     BULL = 0x119f,
 };
@@ -119,11 +117,11 @@ static void derive_speeds(IbsPort *port)
     if (!port->info || !ibs_port_has(port, IBS_CAPABILITIES))
         return;
     const bool has_extended = ibs_port_fact(port, IBS_CAPABILITIES) & HAS_EXTENDED_SPEEDS;
-    const bool has_extended2 = ibs_port_fact(port, IBS_CAPABILITIES2) & HAS_EXTENDED_SPEEDS2;
+    const bool has_extended2 = ibs_port_fact(port, IBS_CAPABILITIES2) & IBS_HAS_EXTENDED_SPEEDS2;
     for (size_t i = 0; i < IBS_COUNT(speed_sources); i++) {
         const uint32_t extended =
             has_extended ? ibs_get32(port->info, speed_sources[i].extended) : 0;
-        const uint32_t byte2 = has_extended2 ? port->info[EXTENDED_SPEEDS2_BYTE] : 0U;
+        const uint32_t byte2 = has_extended2 ? port->info[IBS_EXTENDED_SPEEDS2_BYTE] : 0U;
         const uint32_t set =
             ibs_speed_set(ibs_get32(port->info, speed_sources[i].basic), port->vendor_speeds[i],
                           extended, byte2 >> speed_sources[i].shift2 & speed_sources[i].mask2);

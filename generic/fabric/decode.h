@@ -4,6 +4,9 @@
 
 #include "fabric/model.h"
 
+/* For XDR: the bit of CapabilityMask2, and where PortInfo holds the speeds. */
+enum { IBS_HAS_EXTENDED_SPEEDS2 = 0x800, IBS_EXTENDED_SPEEDS2_BYTE = 56 };
+
 /* False if the NodeInfo describes no possible node and entry port. */
 bool ibs_node_info_is_sane(const uint8_t *node_info);
 

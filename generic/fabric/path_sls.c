@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fabric/admin.h"
 #include "fabric/lids.h"
 #include "fabric/wishes.h"
 #include "mad/sa.h"
@@ -11,7 +12,6 @@
 enum {
     BLOCK = IBS_LFT_BLOCK_LIDS,
     LID_BITS = 16,
-    HIGHEST_SL = 15,
     NO_RECORDS = 0x0300,
     /* So many timeouts in a row mean that the SM is gone or overloaded, and must be left alone. */
     PATIENCE = 16,
@@ -39,7 +39,7 @@ const IbsTable *ibs_path_sls(const IbsPort *source)
 uint8_t ibs_path_sl(const IbsTable *table, uint32_t lid)
 {
     const uint8_t sl = table && lid < table->count * BLOCK ? table->data[lid] : IBS_SL_UNKNOWN;
-    return sl <= HIGHEST_SL || sl == IBS_SL_NO_PATH ? sl : IBS_SL_UNKNOWN;
+    return sl < IBS_SL_COUNT || sl == IBS_SL_NO_PATH ? sl : IBS_SL_UNKNOWN;
 }
 
 IbsKnowledge ibs_path_sls_outcome(IbsFabric *fabric, IbsPort *port)
@@ -169,8 +169,10 @@ void ibs_fetch_path_sls(IbsFabric *fabric, IbsPort *const *sources, size_t count
     IbsError error;
     if (!fabric->client || !ibs_lids_index(fabric, &survey.lids))
         return;
-    if (fabric->sa_knowledge == IBS_UNASKED && !ibs_sa_locate(fabric->client, &survey.sa, &error))
-        fabric->sa_knowledge = strcmp(error.kind, "SM ABSENT") == 0 ? IBS_NO_LID : IBS_NO_ANSWER;
+    if (fabric->sa_knowledge == IBS_UNASKED) {
+        const IbsKnowledge found = ibs_find_sa(fabric, &survey.sa, &error);
+        fabric->sa_knowledge = found == IBS_KNOWN ? IBS_UNASKED : found;
+    }
     ibs_field_find(&ibs_attributes[IBS_PATH_RECORD], "SL", &survey.sl);
     IbsJob job = {
         .client = fabric->client, .next = next_query, .done = query_done, .context = &survey};

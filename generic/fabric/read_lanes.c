@@ -5,7 +5,7 @@
 #include "fabric/read.h"
 #include "fabric/wishes.h"
 
-enum { HIGHEST_SL = 15, MAP_BYTES = 8, GUID_TEXT_LENGTH = 18 };
+enum { MAP_BYTES = 8, GUID_TEXT_LENGTH = 18 };
 
 static bool take_guid(const char **cursor, uint64_t *guid)
 {
@@ -55,7 +55,7 @@ static bool fail_unknown_guid(IbsReader *reader, uint64_t guid)
 static bool take_psl_row(const char *cursor, uint64_t *guid, uint64_t *lid, uint64_t *sl)
 {
     return take_guid(&cursor, guid) && ibs_take_number(&cursor, 10, IBS_MAX_UNICAST_LID, lid) &&
-           ibs_take_number(&cursor, 10, HIGHEST_SL, sl) && !*cursor;
+           ibs_take_number(&cursor, 10, IBS_SL_COUNT - 1, sl) && !*cursor;
 }
 
 bool ibs_is_psl(const char *line)

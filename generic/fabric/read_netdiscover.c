@@ -5,7 +5,7 @@
 
 #include "fabric/read.h"
 
-enum { LONGEST_LABEL_NUMBER = 4, GUID_DIGITS = 16 };
+enum { LONGEST_LABEL_NUMBER = 4 };
 
 typedef enum {
     VENDOR,
@@ -102,7 +102,7 @@ static bool guid_in_id(const char *id, uint64_t *guid)
 {
     const char *digits = id + 2;
     return id[0] && strchr("SHR", id[0]) && id[1] == '-' && ibs_scan_digits(&digits, 16, guid) &&
-           digits - id == 2 + GUID_DIGITS;
+           digits - id == 2 + IBS_GUID_DIGITS;
 }
 
 static void take_lids(IbsReader *reader, IbsPort *port, const char *cursor)

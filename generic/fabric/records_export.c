@@ -1,6 +1,7 @@
 /* From the model to records. What a text file gave is put back into attributes. */
 #include <string.h>
 
+#include "fabric/decode.h"
 #include "fabric/discover.h"
 #include "fabric/rate.h"
 #include "fabric/records.h"
@@ -11,8 +12,6 @@ enum {
     POLLING = 2,
     QDR_CODE = 4,
     ALL_EXTENDED_SPEEDS = 3 << 14, /* and CapabilityMask2 */
-    HAS_EXTENDED_SPEEDS2 = 0x800,
-    EXTENDED_SPEEDS2_BYTE = 56,
     XDR_ACTIVE = 2 << 5,
 };
 
@@ -67,7 +66,7 @@ static void make_up_rate(uint8_t *info, const IbsPort *port)
     const uint64_t speed = port->facts[IBS_SPEED];
     set(info, IB_PORT_LINK_SPEED_ACTIVE_F, speed < IBS_QDR ? 1U << speed : QDR_CODE);
     if (speed == IBS_XDR)
-        info[EXTENDED_SPEEDS2_BYTE] = XDR_ACTIVE;
+        info[IBS_EXTENDED_SPEEDS2_BYTE] = XDR_ACTIVE;
     else if (speed >= IBS_FDR)
         set(info, IB_PORT_LINK_SPEED_EXT_ACTIVE_F, 1U << (speed - IBS_FDR));
 }
@@ -81,7 +80,7 @@ static void make_up_port_info(uint8_t *info, const IbsPort *port)
     set(info, IB_PORT_LMC_F, port->facts[IBS_LMC]);
     if (ibs_end_port(port) == port) {
         set(info, IB_PORT_CAPMASK_F, ALL_EXTENDED_SPEEDS);
-        set(info, IB_PORT_CAPMASK2_F, HAS_EXTENDED_SPEEDS2);
+        set(info, IB_PORT_CAPMASK2_F, IBS_HAS_EXTENDED_SPEEDS2);
     }
     make_up_rate(info, port);
 }

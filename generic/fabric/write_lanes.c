@@ -3,11 +3,9 @@
 #include "fabric/wishes.h"
 #include "fabric/write.h"
 
-enum { GUID_DIGITS = 16 };
-
 void ibs_write_psl_row(IbsOutput *output, uint64_t guid, uint32_t lid, uint32_t sl)
 {
-    char *at = ibs_spell_hex(ibs_row_begin(output), guid, GUID_DIGITS);
+    char *at = ibs_spell_hex(ibs_row_begin(output), guid, IBS_GUID_DIGITS);
     at = ibs_spell_field(ibs_spell_field(at, lid, 1), sl, 1);
     *at++ = '\n';
     ibs_row_end(output, at);
@@ -16,7 +14,7 @@ void ibs_write_psl_row(IbsOutput *output, uint64_t guid, uint32_t lid, uint32_t 
 void ibs_write_slvl_row(IbsOutput *output, uint64_t guid, uint32_t in, uint32_t out,
                         const uint8_t *map)
 {
-    char *at = ibs_spell_hex(ibs_row_begin(output), guid, GUID_DIGITS);
+    char *at = ibs_spell_hex(ibs_row_begin(output), guid, IBS_GUID_DIGITS);
     at = ibs_spell_field(ibs_spell_field(at, in, 1), out, 1);
     for (size_t i = 0; i < ibs_block_size(IBS_PIECE_SL2VL); i++) {
         *at++ = ' ';

@@ -6,8 +6,6 @@
 
 #include "mad/util.h"
 
-enum { GUID_DIGITS = 16 };
-
 static bool parse_route(const char *list, IbsAddress *address, IbsError *error)
 {
     IbsTarget *target = &address->target;
@@ -37,8 +35,8 @@ static bool parse_guid(const char *text, uint64_t *guid, size_t least_digits)
 {
     const char *digits = text + (is_hex_prefixed(text) ? 2 : 0);
     const size_t count = strlen(digits);
-    return count >= least_digits && count <= GUID_DIGITS && ibs_scan_digits(&digits, 16, guid) &&
-           *digits == '\0';
+    return count >= least_digits && count <= IBS_GUID_DIGITS &&
+           ibs_scan_digits(&digits, 16, guid) && *digits == '\0';
 }
 
 static bool parse_lid(const char *text, IbsAddress *address, IbsError *error)
@@ -64,7 +62,7 @@ bool ibs_address_parse(const char *text, IbsAddress *address, IbsError *error)
         return parse_guid(text + 5, &address->guid, 1) ||
                ibs_fail(error, "ADDRESS SYNTAX",
                         "\"%s\" is not a GUID: write guid:0x and up to 16 hex digits", text);
-    if (parse_guid(text, &address->guid, GUID_DIGITS))
+    if (parse_guid(text, &address->guid, IBS_GUID_DIGITS))
         return true;
     if (is_hex_prefixed(text) || text[strspn(text, "0123456789")] == '\0')
         return parse_lid(text, address, error);

@@ -9,6 +9,10 @@
 enum {
     IBS_MAX_HOPS = 63,
     IBS_MAX_UNICAST_LID = 0xbfff,
+    IBS_PERMISSIVE_LID = 0xffff,
+    IBS_SL_COUNT = 16,
+    IBS_MANAGEMENT_VL = 15,
+    IBS_GUID_DIGITS = 16,
     IBS_ROUTE_TEXT_SIZE = 4 + 4 * IBS_MAX_HOPS,
 };
 

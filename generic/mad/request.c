@@ -3,28 +3,10 @@
 #include <errno.h>
 #include <string.h>
 
+#include "mad/layout.h"
 #include "mad/util.h"
 
-/* Byte offsets within a MAD. */
 enum {
-    AT_CLASS = 1,
-    AT_CLASS_VERSION = 2,
-    AT_METHOD = 3,
-    AT_STATUS = 4,
-    AT_HOP_COUNT = 7,
-    AT_TRANSACTION_LOW = 12,
-    AT_ATTRIBUTE = 16,
-    AT_MODIFIER = 20,
-    AT_M_KEY = 24,
-    AT_ROUTE_LIDS = 32,
-    AT_SM_KEY = 36,
-    AT_RECORD_WORDS = 44,
-    AT_COMPONENTS = 48,
-    AT_FIRST_EXIT = 129,
-};
-
-enum {
-    PERMISSIVE_LID = 0xffff,
     RESPONSE_BIT = 0x80,
     DIRECTION_BIT = 0x8000,
     CODE_MASK = 0x1c,
@@ -72,7 +54,8 @@ static uint8_t class_of(const IbsRequest *request)
 IbsEnvelope ibs_request_envelope(const IbsRequest *request)
 {
     if (request->attribute->service == IBS_SMP)
-        return (IbsEnvelope){.lid = is_directed(request) ? PERMISSIVE_LID : request->target.lid};
+        return (IbsEnvelope){.lid =
+                                 is_directed(request) ? IBS_PERMISSIVE_LID : request->target.lid};
     return (IbsEnvelope){request->target.lid, request->sl, 1, IB_DEFAULT_QP1_QKEY};
 }
 

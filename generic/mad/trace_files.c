@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "mad/address.h"
 #include "mad/util.h"
 
 typedef struct {
@@ -136,7 +137,6 @@ enum {
     LINK_TYPE_ERF = 197,
     ERF_INFINIBAND = 21,
     ERF_VARYING_LENGTH = 4,
-    MANAGEMENT_VL = 15,
     NEXT_IS_BTH = 2,
     UD_SEND_ONLY = 0x64,
     DEFAULT_PKEY = 0xffff,
@@ -160,7 +160,7 @@ static uint8_t *put_record_headers(uint8_t *end, uint64_t time_us)
 
 static uint8_t *put_packet_headers(uint8_t *end, const IbsPacket *packet)
 {
-    end = put_number(end, 1, packet->destination_qp ? 0 : MANAGEMENT_VL << 4);
+    end = put_number(end, 1, packet->destination_qp ? 0 : IBS_MANAGEMENT_VL << 4);
     end = put_number(end, 1, (uint64_t)packet->sl << 4 | NEXT_IS_BTH);
     end = put_number(end, 2, packet->destination_lid);
     end = put_number(end, 2, PACKET_SIZE / 4);

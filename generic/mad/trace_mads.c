@@ -4,20 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "mad/layout.h"
 #include "mad/util.h"
 
 enum {
-    AT_CLASS = 1,
-    AT_ATTRIBUTE = 16,
-    AT_M_KEY = 24,
-    AT_RMPP_FLAGS = 26,
-    AT_RMPP_SEGMENT = 28,
-    AT_SM_KEY = 36,
-    AT_RECORD_WORDS = 44,
     KEY_SIZE = 8,
     RMPP_FIRST = 0x02,
     RMPP_LAST = 0x04,
-    PERMISSIVE_LID = 0xffff,
 };
 
 /* Where an attribute, or each of an SA table's records, holds a key. */
@@ -77,12 +70,13 @@ static void cut_segment(const IbsCrossing *crossing, size_t index, size_t count,
 static IbsPacket packet_of(const IbsCrossing *crossing, const uint8_t *mad)
 {
     const bool is_directed = mad[AT_CLASS] == IB_SMI_DIRECT_CLASS;
-    const IbsEnvelope near = {.lid = is_directed ? PERMISSIVE_LID : crossing->local_lid,
+    const IbsEnvelope near = {.lid = is_directed ? IBS_PERMISSIVE_LID : crossing->local_lid,
                               .qp = !is_smp(mad),
                               .qkey = is_smp(mad) ? 0 : IB_DEFAULT_QP1_QKEY};
     const IbsEnvelope far =
-        crossing->envelope ? *crossing->envelope
-                           : (IbsEnvelope){.lid = is_directed ? PERMISSIVE_LID : 0, .qp = near.qp};
+        crossing->envelope
+            ? *crossing->envelope
+            : (IbsEnvelope){.lid = is_directed ? IBS_PERMISSIVE_LID : 0, .qp = near.qp};
     const IbsEnvelope *from = crossing->is_sent ? &near : &far;
     const IbsEnvelope *to = crossing->is_sent ? &far : &near;
     return (IbsPacket){mad, from->lid, to->lid, from->qp, to->qp, to->qkey, far.sl};

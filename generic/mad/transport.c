@@ -9,9 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "mad/layout.h"
 #include "mad/util.h"
 
-enum { COMMON_HEADER_SIZE = 24, CLASS_BYTE = 1, NONE = -1 };
+enum { COMMON_HEADER_SIZE = 24, NONE = -1 };
 
 typedef enum { SMI, GSI, INTERFACE_COUNT } Interface;
 
@@ -125,7 +126,7 @@ int ibs_transport_send(IbsTransport *transport, const uint8_t *mad, const IbsEnv
                        uint32_t timeout_ms)
 {
     size_t agent = 0;
-    while (agent + 1 < IBS_COUNT(classes) && classes[agent].mgmt_class != mad[CLASS_BYTE])
+    while (agent + 1 < IBS_COUNT(classes) && classes[agent].mgmt_class != mad[AT_CLASS])
         agent++;
     if (transport->agents[agent] < 0)
         return EPROTONOSUPPORT;

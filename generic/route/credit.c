@@ -6,14 +6,12 @@
 #include "fabric/wishes.h"
 #include "route/multicast.h"
 
-enum { SL_COUNT = 16, MANAGEMENT_VL = 15 };
-
 /* The packets for one LID that leave a switch. */
 typedef struct {
     uint16_t sls;
-    uint16_t vls[SL_COUNT]; /* an SL's VL depends on the input port, so it may have several */
-    uint32_t paths[SL_COUNT];
-    const IbsEnd *sources[SL_COUNT][IBS_VL_COUNT]; /* one for each */
+    uint16_t vls[IBS_SL_COUNT]; /* an SL's VL depends on the input port, so it may have several */
+    uint32_t paths[IBS_SL_COUNT];
+    const IbsEnd *sources[IBS_SL_COUNT][IBS_VL_COUNT]; /* one for each */
 } Traffic;
 
 typedef struct {
@@ -38,11 +36,11 @@ static void note_gap(const Run *run, IbsGap *gap, const IbsPort *port, uint32_t 
     }
 }
 
-/* MANAGEMENT_VL stands for any that carries no data on this port. */
+/* IBS_MANAGEMENT_VL stands for any that carries no data on this port. */
 static uint32_t data_vl(const IbsPort *port, const uint8_t *map, uint32_t sl)
 {
     const uint32_t vl = ibs_vl_for(map, sl);
-    return ibs_port_has(port, IBS_VLS) && vl >= port->facts[IBS_VLS] ? MANAGEMENT_VL : vl;
+    return ibs_port_has(port, IBS_VLS) && vl >= port->facts[IBS_VLS] ? IBS_MANAGEMENT_VL : vl;
 }
 
 static uint32_t vl_at(const Run *run, uint32_t at, uint32_t in, uint32_t out, uint32_t sl)
@@ -115,14 +113,15 @@ static void blame_drop(Run *run, IbsPort *port, uint32_t sl, const IbsEnd *sourc
                   paths);
 }
 
-/* Passes packets through a switch. Returns their VL there, or MANAGEMENT_VL if it drops them. */
+/* Passes packets through a switch. Returns their VL there, or IBS_MANAGEMENT_VL if it drops them.
+ */
 static uint32_t enter(Run *run, uint32_t at, uint32_t in, uint32_t sl, const IbsEnd *source,
                       uint32_t paths)
 {
     const uint8_t out = run->tree.branches[at].exit;
     const uint32_t vl = vl_at(run, at, in, out, sl);
     Traffic *traffic = &run->traffic[at];
-    if (vl == MANAGEMENT_VL) {
+    if (vl == IBS_MANAGEMENT_VL) {
         blame_drop(run, ibs_switch_port(run->graph, at, out), sl, source, paths);
         return vl;
     }
@@ -147,7 +146,7 @@ static void pass_on(Run *run, uint32_t at, uint32_t sl)
     const uint32_t next_vl =
         enter(run, branch->next, ibs_exit(run->graph, at, branch->exit)->entry, sl,
               sources[__builtin_ctz(traffic->vls[sl])], traffic->paths[sl]);
-    for (uint32_t vls = traffic->vls[sl]; vls && next_vl != MANAGEMENT_VL; vls &= vls - 1) {
+    for (uint32_t vls = traffic->vls[sl]; vls && next_vl != IBS_MANAGEMENT_VL; vls &= vls - 1) {
         const uint32_t vl = (uint32_t)__builtin_ctz(vls);
         depend(run, at, vl, next_vl, sl, sources[vl]);
     }
@@ -159,7 +158,7 @@ static void explain_refusal(Run *run, const IbsEnd *source)
     uint32_t in = source->entry;
     for (uint32_t at = source->at; at != IBS_NONE; at = run->tree.branches[at].next) {
         const uint8_t out = run->tree.branches[at].exit;
-        if (vl_at(run, at, in, out, 0) == MANAGEMENT_VL) {
+        if (vl_at(run, at, in, out, 0) == IBS_MANAGEMENT_VL) {
             blame_drop(run, ibs_switch_port(run->graph, at, out), 0, source, 1);
             return;
         }
@@ -216,7 +215,7 @@ static uint32_t multicast_vls(const Run *run, uint32_t at, uint32_t out, uint32_
         if (in != out && can_arrive_by(run->graph, at, in, mlid))
             vls |= 1U << vl_at(run, at, in, out, 0);
     }
-    return vls & ~(1U << MANAGEMENT_VL);
+    return vls & ~(1U << IBS_MANAGEMENT_VL);
 }
 
 static void follow_branch(Run *run, uint32_t at, uint32_t out, uint32_t mlid)
@@ -229,7 +228,7 @@ static void follow_branch(Run *run, uint32_t at, uint32_t out, uint32_t mlid)
             !ibs_in_group(graph, exit->next, onward, mlid))
             continue;
         const uint32_t next_vl = vl_at(run, exit->next, exit->entry, onward, 0);
-        for (uint32_t rest = vls; rest && next_vl != MANAGEMENT_VL; rest &= rest - 1) {
+        for (uint32_t rest = vls; rest && next_vl != IBS_MANAGEMENT_VL; rest &= rest - 1) {
             IbsLoopStep *step =
                 ibs_depend(&run->result->dependencies, graph->switches[at].first_exit + out,
                            (uint32_t)__builtin_ctz(rest), onward, next_vl);
@@ -276,8 +275,8 @@ static uint16_t unsendable_sls(const IbsPort *port)
 {
     const uint8_t *map = port->number ? ibs_block(port, IBS_PIECE_SL2VL, 0) : NULL;
     uint32_t sls = 0;
-    for (uint32_t sl = 0; map && sl < SL_COUNT; sl++)
-        sls |= (uint32_t)(data_vl(port, map, sl) == MANAGEMENT_VL) << sl;
+    for (uint32_t sl = 0; map && sl < IBS_SL_COUNT; sl++)
+        sls |= (uint32_t)(data_vl(port, map, sl) == IBS_MANAGEMENT_VL) << sl;
     return (uint16_t)sls;
 }
 

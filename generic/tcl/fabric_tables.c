@@ -10,7 +10,7 @@
 #include "tcl/codec_cmd.h"
 #include "tcl/fabric_values.h"
 
-enum { SL_COUNT = 16, PKEY_BASE = 0x7fff };
+enum { PKEY_BASE = 0x7fff };
 
 typedef enum {
     FACTS,
@@ -186,7 +186,7 @@ static Tcl_Obj *fabric_sl2vl(void *self, const IbsArgs *args, IbsError *error)
     if (!block)
         return NULL;
     Tcl_Obj *vls = Tcl_NewListObj(0, NULL);
-    for (uint32_t sl = 0; sl < SL_COUNT; sl++)
+    for (uint32_t sl = 0; sl < IBS_SL_COUNT; sl++)
         ibs_append(vls, ibs_unsigned_obj(ibs_vl_for(block, sl)));
     return vls;
 }
