@@ -3,94 +3,94 @@
 ::ibscope::Use child cli env sim/sim
 
 namespace eval ::ibscope::commands::sim {
-    namespace path ::ibscope::sim
+    namespace path {::ibscope::sim ::ibscope}
+
     variable failure {}
     variable timer ""
-}
 
-proc ::ibscope::commands::sim::Main {options command} {
-    set start [StartOptions $options]
-    if {[llength [dict get $options plant]] || [llength [dict get $options clear]] || [dict get $options sweep]} {
-        if {[llength $start] || [llength $command]} {
-            throw {IBSCOPE USAGE} "--plant, --clear and --sweep act on the running simulator, and take\
-                no other option and no command; a new simulator takes --fault"
+    proc Main {options command} {
+        set start [StartOptions $options]
+        if {[llength [dict get $options plant]] || [llength [dict get $options clear]] || [dict get $options sweep]} {
+            if {[llength $start] || [llength $command]} {
+                throw {IBSCOPE USAGE} "--plant, --clear and --sweep act on the running simulator, and take\
+                    no other option and no command; a new simulator takes --fault"
+            }
+            return [Change [sim attach] $options]
         }
-        return [Change [::ibscope::sim attach] $options]
-    }
-    if {![llength $command]} {
-        set command [list [::ibscope::env::value SHELL /bin/sh]]
-    }
-    set simulator [::ibscope::sim start {*}$start]
-    try {
-        Supervise $simulator $command
-    } finally {
-        $simulator stop
-    }
-}
-
-proc ::ibscope::commands::sim::StartOptions {options} {
-    set start {}
-    foreach name {fabric rate host dump-dir} {
-        if {[dict exists $options $name] && [dict get $options $name] ne ""} {
-            lappend start -$name [dict get $options $name]
+        if {![llength $command]} {
+            set command [list [env::value SHELL /bin/sh]]
+        }
+        set simulator [sim start {*}$start]
+        try {
+            Supervise $simulator $command
+        } finally {
+            $simulator stop
         }
     }
-    foreach fault [dict get $options fault] { lappend start -fault $fault }
-    foreach text [dict get $options opensm] { lappend start -opensm [fault::words $text] }
-    foreach line [dict get $options opensm-config] { lappend start -opensm-config [list $line] }
-    if {[dict get $options no-sm]} { lappend start -sm 0 }
-    return $start
-}
 
-proc ::ibscope::commands::sim::Change {simulator options} {
-    foreach action {clear plant} {
-        foreach fault [dict get $options $action] { $simulator $action $fault }
+    proc StartOptions {options} {
+        set start {}
+        foreach name {fabric rate host dump-dir} {
+            if {[dict exists $options $name] && [dict get $options $name] ne ""} {
+                lappend start -$name [dict get $options $name]
+            }
+        }
+        foreach fault [dict get $options fault] { lappend start -fault $fault }
+        foreach text [dict get $options opensm] { lappend start -opensm [fault::words $text] }
+        foreach line [dict get $options opensm-config] { lappend start -opensm-config [list $line] }
+        if {[dict get $options no-sm]} { lappend start -sm 0 }
+        return $start
     }
-    if {[dict get $options sweep]} {
-        $simulator sweep
-    }
-    return 0
-}
 
-proc ::ibscope::commands::sim::Supervise {simulator command} {
-    variable failure
-    variable timer [after 100 [namespace code [list Watch $simulator]]]
-    set status [::ibscope::child::run $command {*}[environment::options [$simulator environment]]]
-    after cancel $timer
-    if {[llength $failure]} {
-        throw {*}$failure
+    proc Change {simulator options} {
+        foreach action {clear plant} {
+            foreach fault [dict get $options $action] { $simulator $action $fault }
+        }
+        if {[dict get $options sweep]} {
+            $simulator sweep
+        }
+        return 0
     }
-    return $status
-}
 
-# Without its daemons the command could wait for ever, so it is hung up on.
-proc ::ibscope::commands::sim::Watch {simulator} {
-    variable failure
-    variable timer
-    try {
-        $simulator check
-        set timer [after 100 [namespace code [list Watch $simulator]]]
-    } on error {message details} {
-        set failure [list [dict get $details -errorcode] $message]
-        ::ibscope::child::signal SIGHUP
-        set timer [after 1000 {::ibscope::child::signal SIGKILL}]
+    proc Supervise {simulator command} {
+        variable failure
+        variable timer [after 100 [namespace code [list Watch $simulator]]]
+        set status [child::run $command {*}[environment::options [$simulator environment]]]
+        after cancel $timer
+        if {[llength $failure]} {
+            throw {*}$failure
+        }
+        return $status
     }
-}
 
-::ibscope::cli::define sim -summary "Run a command, or a shell, on a simulated fabric." \
-    -usage {[OPTIONS] [-- COMMAND...]} -stop-at-argument 1 -main ::ibscope::commands::sim::Main -options {
-    fabric        {flags --fabric value SPEC help "A generated fabric or a net file (default fattree:8x4)."}
-    rate          {flags --rate value RATE help "The rate of generated links (default 4xEDR)."}
-    fault         {flags --fault value FAULT repeat 1 help "Plant a fault once the subnet is up."}
-    opensm        {flags --opensm value ARGS repeat 1 help "Arguments for OpenSM, such as '-R updn'."}
-    opensm-config {flags --opensm-config value LINE repeat 1 help "A line for OpenSM's configuration."}
-    no-sm         {flags --no-sm help "Start no subnet manager."}
-    host          {flags --host value NAME help "The node to run on (default the first, with OpenSM)."}
-    dump-dir      {flags --dump-dir value DIR help "Keep OpenSM's log and routing dumps there."}
-    plant         {flags --plant value FAULT repeat 1 help "Inside a simulator: plant a fault now."}
-    clear         {flags --clear value FAULT repeat 1 help "Inside a simulator: undo a fault."}
-    sweep         {flags --sweep help "Inside a simulator: have OpenSM sweep, and wait for it."}
-} -notes {SPEC is fattree:RADIXxLEAVES, fattree3:RADIXxPODS, ring:N, torus:XxY[xZ], chain:N,
+    # Without its daemons the command could wait for ever, so it is hung up on.
+    proc Watch {simulator} {
+        variable failure
+        variable timer
+        try {
+            $simulator check
+            set timer [after 100 [namespace code [list Watch $simulator]]]
+        } on error {message details} {
+            set failure [list [dict get $details -errorcode] $message]
+            child::signal SIGHUP
+            set timer [after 1000 {child::signal SIGKILL}]
+        }
+    }
+
+    cli::define sim -summary "Run a command, or a shell, on a simulated fabric." \
+        -usage {[OPTIONS] [-- COMMAND...]} -stop-at-argument 1 -main Main -options {
+        fabric        {flags --fabric value SPEC help "A generated fabric or a net file (default fattree:8x4)."}
+        rate          {flags --rate value RATE help "The rate of generated links (default 4xEDR)."}
+        fault         {flags --fault value FAULT repeat 1 help "Plant a fault once the subnet is up."}
+        opensm        {flags --opensm value ARGS repeat 1 help "Arguments for OpenSM, such as '-R updn'."}
+        opensm-config {flags --opensm-config value LINE repeat 1 help "A line for OpenSM's configuration."}
+        no-sm         {flags --no-sm help "Start no subnet manager."}
+        host          {flags --host value NAME help "The node to run on (default the first, with OpenSM)."}
+        dump-dir      {flags --dump-dir value DIR help "Keep OpenSM's log and routing dumps there."}
+        plant         {flags --plant value FAULT repeat 1 help "Inside a simulator: plant a fault now."}
+        clear         {flags --clear value FAULT repeat 1 help "Inside a simulator: undo a fault."}
+        sweep         {flags --sweep help "Inside a simulator: have OpenSM sweep, and wait for it."}
+    } -notes {SPEC is fattree:RADIXxLEAVES, fattree3:RADIXxPODS, ring:N, torus:XxY[xZ], chain:N,
 or a file: an ibsim net file or the output of ibnetdiscover.
 
 FAULT is one of these, where PORT is NAME/NUMBER or the name of a one-port host:
@@ -108,3 +108,4 @@ FAULT is one of these, where PORT is NAME/NUMBER or the name of a one-port host:
 
 The exit status is the command's. Example:
   ibscope sim --fault 'lossy leaf02/3 30' -- ibdiagpath node00001 node00011}
+}
