@@ -15,7 +15,9 @@ namespace eval browser {
     proc start {} {
         variable pipe
         variable session {}
-        if {[auto_execok chromium-headless-shell] eq ""} {
+        set program [concat [auto_execok $::env(IBSCOPE_TEST_SRCDIR)/.deps/usr/lib/chromium/chromium-headless-shell] \
+            [auto_execok chromium-headless-shell]]
+        if {$program eq ""} {
             throw {TEST MISSING} "chromium-headless-shell is not installed: run ./bootstrap deps"
         }
         set flags [list --remote-debugging-pipe --user-data-dir=[pwd]/browser --disable-gpu --disable-quic --no-first-run \
@@ -24,7 +26,7 @@ namespace eval browser {
             lappend flags --no-sandbox
         }
         set pipe [open |[list env -u LD_PRELOAD sh -c {exec "$@" 3<&0 4>&1 </dev/null >browser.log 2>&1} sh \
-            chromium-headless-shell {*}$flags] r+]
+            [lindex $program 0] {*}$flags] r+]
         chan configure $pipe -encoding utf-8 -translation lf -buffering none
         set target [dict get [call Target.createTarget url string about:blank] targetId]
         set session [dict filter [call Target.attachToTarget targetId string $target flatten boolean 1] key sessionId]
