@@ -8,7 +8,12 @@ namespace eval ::ibscope::check {
     namespace ensemble create -prefixes 0
 
     variable checks {}
-    variable scopes {path links fabric}
+
+    # What a body of each scope gets.
+    variable scopes {path {fab path} links {fab links} fabric fab}
+
+    # The options that a check can depend on.
+    variable needs {routes speed topology vlr width}
     variable builtIn {
         input discovery guids lids state masters devices descriptions counters loss partitions manager
         ipoib qos rate agreement members subnets shape listings plan routing routing-loops adaptive path-sls
@@ -29,7 +34,6 @@ namespace eval ::ibscope::check {
     # Registers a check, or replaces the one of that name.
     proc define {name args} {
         variable checks
-        variable scopes
         set check [dict create -title $name -quiet 0 -needs {}]
         foreach {option value} $args {
             if {$option ni {-scope -title -quiet -needs -body} || [llength $args] % 2} {
@@ -38,21 +42,53 @@ namespace eval ::ibscope::check {
             }
             dict set check $option $value
         }
-        if {![dict exists $check -scope] || [dict get $check -scope] ni $scopes} {
-            throw {IBSCOPE ARGUMENT} "check \"$name\" needs a -scope: [join $scopes {, }]"
-        }
-        if {![dict exists $check -body] || [catch {llength [dict get $check -body]} words] || $words != 2} {
-            throw {IBSCOPE ARGUMENT} "check \"$name\" needs a -body of the form {arguments script}"
-        }
+        Vet $name $check
         dict set check origin [script::origin [dict get $check -body]]
         dict set check namespace [uplevel 1 {namespace current}]
         dict set checks $name $check
         return
     }
 
+    # A mistake is refused here, where it has a file and a line: a wrong -needs would never run at all.
+    proc Vet {name check} {
+        variable needs
+        if {![regexp {^[^\s,]+$} $name]} {
+            throw {IBSCOPE ARGUMENT} "a check's name must be one word without commas, not \"$name\""
+        }
+        set check [dict merge {-scope "" -body ""} $check]
+        VetBody $name [dict get $check -body] [Parameters [dict get $check -scope]]
+        if {![string is boolean -strict [dict get $check -quiet]]} {
+            throw {IBSCOPE ARGUMENT} "check \"$name\": -quiet takes a boolean, not \"[dict get $check -quiet]\""
+        }
+        foreach key [dict get $check -needs] {
+            if {$key ni $needs} {
+                throw {IBSCOPE ARGUMENT} "check \"$name\": -needs takes [join $needs {, }], not \"$key\""
+            }
+        }
+    }
+
+    proc VetBody {name body parameters} {
+        if {[string is list $body] && [llength $body] == 2} {
+            set given [lindex $body 0]
+            if {[llength $given] == [llength $parameters] || [lindex $given end] eq "args"} return
+        }
+        throw {IBSCOPE ARGUMENT} "check \"$name\" needs a -body of the form {[list $parameters] {script}}"
+    }
+
+    proc Parameters {scope} {
+        variable scopes
+        if {![dict exists $scopes $scope]} {
+            throw {IBSCOPE ARGUMENT} "a check's -scope must be one of [join [dict keys $scopes] {, }], not \"$scope\""
+        }
+        dict get $scopes $scope
+    }
+
     # Returns the names of the checks, in the order they run, for the given scopes or for all.
     proc names {args} {
         variable checks
+        foreach scope $args {
+            Parameters $scope
+        }
         dict keys [dict filter $checks script {name check} {
             expr {[llength $args] == 0 || [dict get $check -scope] in $args}
         }]
