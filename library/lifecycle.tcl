@@ -5,14 +5,21 @@
 namespace eval ::ibscope::lifecycle {
     namespace path ::ibscope
 
+    variable isInside 0
+
     # Fires "ibscope enter". Further arguments are keys and values of its event.
     proc enter {command options args} {
+        variable isInside 1
         annotation exec ibscope enter [dict create command $command options [public $options] {*}$args]
     }
 
-    # Fires "ibscope exit", likewise.
+    # Fires "ibscope exit", likewise, but only once: a script's end may lead here by several ways.
     proc leave {command args} {
-        annotation exec ibscope exit [dict create command $command {*}$args]
+        variable isInside
+        if {$isInside} {
+            set isInside 0
+            annotation exec ibscope exit [dict create command $command {*}$args]
+        }
     }
 
     # Runs a script in the caller's frame between the two, and returns its result.

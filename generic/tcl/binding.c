@@ -41,13 +41,25 @@ IbsState *ibs_state_new(Tcl_Interp *interp)
     return state;
 }
 
+/* The first public method after `last` in the alphabet. Capitalised ones are the library's own. */
+static const char *next_method_name(const IbsCommandMethod *const *tables, const char *last)
+{
+    const char *next = NULL;
+    for (; *tables; tables++) {
+        for (const IbsCommandMethod *method = *tables; method->name; method++) {
+            const char *name = method->name;
+            if (*name >= 'a' && strcmp(name, last) > 0 && (!next || strcmp(name, next) < 0))
+                next = name;
+        }
+    }
+    return next;
+}
+
 static void append_method_names(const IbsCommandMethod *const *tables, IbsError *error)
 {
     const char *separator = "must be one of ";
-    for (; *tables; tables++) {
-        for (const IbsCommandMethod *method = *tables; method->name; method++, separator = ", ")
-            ibs_error_append(error, "%s%s", separator, method->name);
-    }
+    for (const char *name = ""; (name = next_method_name(tables, name)); separator = ", ")
+        ibs_error_append(error, "%s%s", separator, name);
 }
 
 Tcl_Obj *ibs_run_method(const IbsCommandMethod *const *tables, void *self, const IbsArgs *args,
@@ -67,7 +79,10 @@ Tcl_Obj *ibs_run_method(const IbsCommandMethod *const *tables, void *self, const
             return NULL;
         }
     }
-    ibs_fail(error, "ARGUMENT", "bad method \"%s\": ", name);
+    if (args->count)
+        ibs_fail(error, "ARGUMENT", "bad method \"%s\": ", name);
+    else
+        ibs_fail(error, "ARGUMENT", "wrong # args: the next word ");
     append_method_names(tables, error);
     return NULL;
 }

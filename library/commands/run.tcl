@@ -5,8 +5,6 @@
 namespace eval ::ibscope::commands::run {
     namespace path ::ibscope
 
-    variable left 0
-
     proc Main {options arguments} {
         set ::argv [lassign $arguments path]
         if {$path eq ""} {
@@ -26,29 +24,21 @@ namespace eval ::ibscope::commands::run {
         } on error {message} {
             throw [list IBSCOPE SCRIPT RUN $path] $message
         } finally {
-            Leave
+            lifecycle::leave run
         }
         return 0
     }
 
     # Tcl's own exit would skip the handlers, and with them the dumps.
     proc Exit {{status 0}} {
-        Leave
+        lifecycle::leave run
         if {$status eq "0" && [namespace exists ::ibscope::detail] && [llength [detail::failed]]} {
             set status 5
         }
         Quit [cli::stopTraces run $status]
     }
 
-    proc Leave {} {
-        variable left
-        if {!$left} {
-            set left 1
-            lifecycle::leave run
-        }
-    }
-
-    cli::define run -main Main -stop-at-argument 1 \
+    cli::define run -main Main -exit-codes {{} 6} -stop-at-argument 1 \
         -summary "Run a Tcl script with the package's commands imported." \
         -usage {[OPTIONS] FILE [ARGUMENT...]} \
         -options [connect::options scripts pcap]

@@ -24,7 +24,7 @@ namespace eval ::ibscope::commands::shell {
         } else {
             Obey
         }
-        Leave
+        lifecycle::leave shell
         return 0
     }
 
@@ -75,7 +75,7 @@ namespace eval ::ibscope::commands::shell {
                 Evaluate $script
             }
         } on error {message details} {
-            Leave
+            lifecycle::leave shell
             if {[lindex [dict get $details -errorcode] 0] ni {IBSCOPE POSIX}} {
                 throw {IBSCOPE SCRIPT RUN stdin} $message
             }
@@ -94,16 +94,12 @@ namespace eval ::ibscope::commands::shell {
         }
     }
 
-    proc Leave {} {
-        lifecycle::leave shell
-    }
-
     proc Exit {quit {status 0}} {
-        Leave
+        lifecycle::leave shell
         $quit [cli::stopTraces shell $status]
     }
 
-    cli::define shell -main Main \
+    cli::define shell -main Main -exit-codes {{} 6} \
         -summary "Explore a fabric from a Tcl prompt, with history, completion and tables." \
         -usage {[OPTIONS]} \
         -options [connect::options from scripts session]
