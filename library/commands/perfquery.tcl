@@ -68,7 +68,7 @@ namespace eval ::ibscope::commands::perfquery {
             reset-only {flags {-R --Reset_only} help "Clear the counters without printing them."}
             interval   {flags --interval value SECONDS type seconds help "Print rates, this far apart."}
             count      {flags --count value N type {integer 1 1000000000} help "Stop after this many intervals."}
-        } [request::attributeOptions] [connect::options from json name-map ca retries pcap] {
+        } [request::attributeOptions] [connect::options from json name-map ca retries smp-window gmp-window pcap] {
             port    {flags {-P --Port} value N type {integer 0 254} help "The local port."}
             lid     {flags {-L --Lid} help "A number is a LID. This is the default."}
             guid    {flags {-G --Guid} help "The address is a port GUID, which the SA resolves."}

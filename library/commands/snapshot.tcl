@@ -1,6 +1,6 @@
 # ibscope snapshot: saves a fabric in one file, for any command's --from.
 
-::ibscope::Use capture check cli connect files findings formats/snapshot packages report/json text
+::ibscope::Use capture check cli connect divert files findings formats/snapshot lifecycle packages report/json text
 
 namespace eval ::ibscope::commands::snapshot {
     namespace path ::ibscope
@@ -17,6 +17,12 @@ namespace eval ::ibscope::commands::snapshot {
         dict set options skip [Skipped $options]
         RequireTarget $path $options
         set fab [connect::fabric $options]
+        lifecycle::around snapshot $options $fab {
+            Save $fab $path $options
+        }
+    }
+
+    proc Save {fab path options} {
         set origin [expr {[$fab session] eq "" ? {} : [dict create taken [clock microseconds]]}]
         set found [$fab discover]
         set failures [dict create topology [concat [dict get $found silent] [dict get $found unread]]]
@@ -83,7 +89,7 @@ namespace eval ::ibscope::commands::snapshot {
 
     proc Report {report options} {
         if {[dict get $options json]} {
-            puts [json::document snapshot {
+            divert::print [json::document snapshot {
                 exit_code number file string bytes number taken time source string complete boolean nodes number links number
                 parts {map {object {status string failures number}}}
             } $report]
@@ -109,14 +115,14 @@ namespace eval ::ibscope::commands::snapshot {
             interval {flags --interval value SECONDS type seconds default 1
                       help "The time between the two samples of the counters."}
             path-sls {flags --path-sls help "Also ask the SA for the SL of every path: a query for each port and LID."}
-        } [connect::options from json session]] \
+        } [connect::options from json scripts session]] \
         -notes {
             The capture only reads, and the file holds no M_Key or SM_Key. sl2vl is by far
             the largest part: an SMP for each input port of each linked switch port, 1,332
             for a full 36-port switch. On a fabric that is struggling, use --skip sl2vl.
 
             Exit codes: 0 written; 1 written, but partial; 2 bad usage; 3 the local port
-            does not answer; 4 no usable device; 5 a file cannot be used; 6 a Tcl package
-            is missing.
+            does not answer; 4 no usable device; 5 a file cannot be used; 6 a site script
+            or a Tcl package fails to load.
         }
 }
