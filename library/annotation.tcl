@@ -33,7 +33,7 @@ namespace eval ::ibscope::annotation {
         if {[llength $args] > 2} {
             throw {IBSCOPE ARGUMENT} {wrong # args: should be "annotation type ?name? ?points?"}
         } elseif {[llength $args] == 0} {
-            return $points
+            return [dict replace $points]
         }
         lassign $args name more
         set name [Standard $name]

@@ -63,6 +63,8 @@ namespace eval ::ibscope::cli {
         set rest [lassign $words name]
         if {$name in [names]} {
             main $name $rest
+        } elseif {$name eq "help" && [lindex $rest 0] in [names]} {
+            main [lindex $rest 0] --help
         } elseif {[llength $words] == 0 && [env::isTerminal stdin stdout]} {
             main shell {}
         }

@@ -332,5 +332,8 @@ bool ibs_get_ports(const IbsFabricObject *fabric, Tcl_Obj *word, bool with_port0
              : add_linked(fabric->model, with_port0, list, error))
         return true;
     free(list->ports);
+    uint64_t id;
+    if (word && get_member(fabric->state, word, "node_id", &id))
+        ibs_fail(error, "ARGUMENT", "this takes a list of ports, not one: write [list $port]");
     return false;
 }
