@@ -105,8 +105,10 @@ static bool read_fdbs_heading(Table *table, const char *line, uint64_t *usual_le
 static uint64_t highest_lid(const IbsFabric *fabric)
 {
     uint64_t highest = 0;
-    for (const IbsPort *port = NULL; (port = ibs_next_port(fabric, port));)
-        highest = IBS_MAX(highest, port->facts[IBS_LID]);
+    for (const IbsPort *port = NULL; (port = ibs_next_port(fabric, port));) {
+        if (port->facts[IBS_LID] <= IBS_MAX_UNICAST_LID)
+            highest = IBS_MAX(highest, port->facts[IBS_LID]);
+    }
     return highest;
 }
 
@@ -151,8 +153,8 @@ bool ibs_read_fdbs(IbsReader *reader)
         if (table.node)
             take_usual_rows(&table);
     }
-    /* The format has no trailer, but each table runs to the fabric's last LID. */
-    if (table.node && table.length <= highest_lid(reader->fabric) &&
+    /* The format has no trailer, but each table runs to the fabric's last LID, if it has any. */
+    if (table.node && IBS_MAX(table.length, 1U) <= highest_lid(reader->fabric) &&
         (usual_length == 0 || table.length < usual_length))
         return ibs_lines_fail(
             &reader->lines,
