@@ -6,13 +6,13 @@ namespace eval ::ibscope::transcript {
     namespace path ::ibscope
 
     # The "log", whether it "prints" yet, whether a line of progress is "busy", the title "shown" last,
-    # and a "heading" that is still to be printed. Of the open section: its findings by "kinds", whether
-    # it "spoke", and its "idle" line for if it does not.
+    # and a "heading" that is still to be printed. Of the open section: its findings by "kinds", the name and
+    # reason of what is "unchecked", whether it "spoke", and its "idle" line for if it does not.
     variable state {}
 
     # Starts a transcript, which is only kept until "release". HASLOG tells whether it will be saved.
     proc begin {hasLog} {
-        variable state [dict create hasLog $hasLog log {} prints 0 busy 0 fold 0 kinds {} idle "" spoke 0]
+        variable state [dict create hasLog $hasLog log {} prints 0 busy 0 fold 0 kinds {} unchecked {} idle "" spoke 0]
     }
 
     # Prints what has been kept, and all that follows.
@@ -81,16 +81,19 @@ namespace eval ::ibscope::transcript {
         expr {![dict exists $state heading]}
     }
 
-    # Ends a section, with a line for each kind of finding that was folded.
+    # Ends a section, with a line for each kind of finding that was folded, and for each cause of what is unchecked.
     proc closeSection {} {
         variable state
+        foreach text [report::fold::unchecked [dict get $state unchecked]] {
+            add $text
+        }
         dict for {- findings} [dict get $state kinds] {
             set rest [lrange $findings [dict get $state fold] end]
             if {[llength $rest] && [dict get $state prints]} {
                 puts [report::fold::findings $rest [dict get $state hasLog]]
             }
         }
-        set state [dict replace [dict remove $state heading] kinds {}]
+        set state [dict replace [dict remove $state heading] kinds {} unchecked {}]
     }
 
     # Adds text to the open section.
@@ -104,6 +107,12 @@ namespace eval ::ibscope::transcript {
     # Adds a finding to the open section. The log has every one, folded or not.
     proc addFinding {finding} {
         variable state
+        if {[dict get $finding severity] eq "note" && [llength [dict get $finding notes]] == 0
+                && [regexp {^Not checked \(([^)]*)\): (.*)$} [dict get $finding message] -> name reason]} {
+            Heading
+            dict lappend state unchecked $name $reason
+            return
+        }
         set text [report::classic::entry [dict create kind finding finding $finding]]
         if {[dict get $state fold] && [dict get $finding code] ne "not-checked"} {
             set kind [dict filter $finding key severity code]

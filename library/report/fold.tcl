@@ -38,4 +38,21 @@ namespace eval ::ibscope::report::fold {
         set fitting [lmap part $parts {if {[incr length [string length $part]] > $most} break else {set part}}]
         text::series $parts [expr {max([llength $fitting], 1)}]
     }
+
+    # Returns a message for each cause, from checks' names and their reasons for not checking.
+    # What the files lack is one cause, whatever it is.
+    proc unchecked {gaps} {
+        set names {}
+        set details {}
+        foreach {name reason} $gaps {
+            if {![regexp {^(the files (?:hold no|do not give) )(.*)$} $reason -> cause detail]} {
+                lassign [list $reason] cause detail
+            }
+            dict lappend names $cause $name
+            dict set details $cause $detail {}
+        }
+        lmap {cause group} $names {
+            report::classic::message note "Not checked ([join $group {, }]): $cause[join [dict keys [dict get $details $cause]] {, nor }]"
+        }
+    }
 }
