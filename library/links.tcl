@@ -37,6 +37,17 @@ namespace eval ::ibscope::links {
         }
     }
 
+    # Returns the failures of the ports that discovery could not see past: the neighbour was silent, or
+    # the port's own state could not be read. What seems to be missing there may well be in place.
+    proc blind {fab} {
+        set summary [$fab discover]
+        concat [dict get $summary silent] [lmap failure [dict get $summary unread] {
+            set port [dict get $failure port]
+            if {[dict get $port port] == 0 || [dict exists $port state] || [neighbour $fab $port] ne ""} continue
+            set failure
+        }]
+    }
+
     # Returns the ports that are not those of any of the failures.
     proc without {ports failures} {
         if {[llength $failures] == 0} {

@@ -1,6 +1,6 @@
 # The tiers of a fat tree, how oversubscribed each is, and switches that lack uplinks.
 
-::ibscope::Use check label text tiers uplinks
+::ibscope::Use check label links text tiers uplinks
 
 namespace eval ::ibscope::checks::shape {
     namespace path ::ibscope
@@ -89,7 +89,7 @@ namespace eval ::ibscope::checks::shape {
     # A port whose neighbour did not answer has a cable, and discovery has told of it.
     proc Unexplained {fab gaps} {
         set silent {}
-        foreach failure [dict get [$fab discover] silent] {
+        foreach failure [links::blind $fab] {
             dict lappend silent [dict get $failure port node_id] [dict get $failure port port]
         }
         lmap gap $gaps {

@@ -38,7 +38,7 @@ namespace eval ::ibscope::diff::side {
                 dict set links $end $link
             }
         }
-        foreach failure [dict get $summary silent] {
+        foreach failure [links::blind $fab] {
             set port [dict get $failure port]
             dict set silent [end $port] $failure
             if {![dict exists $parts [lindex [end $port] 0]]} {

@@ -95,7 +95,7 @@ namespace eval ::ibscope::plan::graph {
             dict incr graph count
         }
         dict set graph silent {}
-        foreach failure [dict get [$fab discover] silent] {
+        foreach failure [links::blind $fab] {
             set port [dict get $failure port]
             if {[dict exists $ids [dict get $port node_id]]} {
                 dict set graph silent [list [dict get $ids [dict get $port node_id]] [dict get $port port]] $port

@@ -160,7 +160,7 @@ namespace eval ::ibscope::watch {
 
     proc Discover {fab} {
         variable state
-        set silent [dict get [$fab discover] silent]
+        set silent [links::blind $fab]
         SettleSharedLids $fab
         if {[llength $state(inspector)]} {
             {*}$state(inspector) $fab
