@@ -61,10 +61,17 @@ namespace eval ::ibscope::checks::masters {
             }] \
             [lmap port [Ports [dict get $survey unread]] {string cat "the one on [label::port $port] does not answer"}]]
         set isWhole [expr {[dict get [$fab discover] complete] && [dict get $survey unknown] == 0}]
+        if {[llength $others]} {
+            set words [list [text::series $others] "restart the subnet manager, and read its log"]
+        } elseif {$isWhole} {
+            set words {"start one" "start a subnet manager"}
+        } else {
+            set words {"one may run on the rest" "mend the other faults, which may hide a subnet manager; if none runs, start one"}
+        }
+        lassign $words detail advice
         finding error no-master "No master subnet manager was found[expr {$isWhole ? "" : " on the ports that could be read"}]:\
-            [expr {[llength $others] ? [text::series $others] : "start one"}]. Without it new connections fail and routes\
-            are not repaired" -ports [Ports [concat [dict get $survey found] [dict get $survey unread]]] \
-            -advice [expr {[llength $others] ? "restart the subnet manager, and read its log" : "start a subnet manager"}]
+            $detail. Without it new connections fail and routes are not repaired" \
+            -ports [Ports [concat [dict get $survey found] [dict get $survey unread]]] -advice $advice
     }
 
     # A port that the SM has yet to set up is reported as that.
