@@ -48,8 +48,13 @@ namespace eval ::ibscope::measure {
         set found [$fab discover]
         set links [links $fab [$fab links] $options 0]
         # Reads now persist across the lossy cable, so what discovery missed may yet be found.
-        if {![dict get $found complete] && [Lossy $links] && [dict get [$fab discover -again] links] > [llength $links]} {
-            set links [links $fab [$fab links] $options 0]
+        if {![dict get $found complete] && [Lossy $links]} {
+            if {[dict get [$fab discover -again] links] > [llength $links]} {
+                set links [links $fab [$fab links] $options 0]
+            } else {
+                # The same links, whose ends may now have their names, LIDs and rates.
+                set links [lmap measured $links current [$fab links] {dict merge $measured $current}]
+            }
         }
         # Each check would otherwise wait for these hosts again.
         foreach link $links {
@@ -72,8 +77,17 @@ namespace eval ::ibscope::measure {
     }
 
     # Returns the ports whose counters can be asked for: those with a LID and an active, live way there.
+    # Files may hold the counters of any port.
     proc readable {fab links} {
-        set isLive [expr {[$fab session] ne ""}]
+        Ports $links [expr {[$fab session] ne ""}]
+    }
+
+    # Returns the ports that a live fabric would be asked about.
+    proc askable {links} {
+        Ports $links 1
+    }
+
+    proc Ports {links isLive} {
         set inactive [lmap link $links {expr {$isLive && [links::inactive $link]}}]
         set cutOff [expr {1 in $inactive ? [CutOff $links $inactive] : {}}]
         set ports {}

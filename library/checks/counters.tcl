@@ -8,7 +8,7 @@ namespace eval ::ibscope::checks::counters {
     check define counters -scope links -title "Performance Counters Report" -body {{fab links} {
         set limits [Limits]
         set ports [measure::readable $fab $links]
-        set failures [Failures $fab [dict get [$fab sift $ports {}] unread]]
+        set failures [Failures $fab $links [dict get [$fab sift $ports {}] unread]]
         set sifted [$fab sift $ports [Floors $limits]]
         set judged [lmap port [dict get $sifted notable] {
             set growth [$fab growth $port]
@@ -81,8 +81,12 @@ namespace eval ::ibscope::checks::counters {
     }
 
     # Returns the port, error code and message for each that the fabric does not give. Any not yet swept is read now.
-    proc Failures {fab ports} {
-        if {[$fab session] eq "" && [$fab origin] eq ""} return
+    proc Failures {fab links ports} {
+        if {[$fab session] eq "" && [llength $ports]} {
+            if {[$fab origin] eq ""} return
+            # A snapshot has also asked behind inactive links, where silence is no further fault.
+            set ports [links::among [measure::askable $links] [lmap port $ports {dict create port $port}]]
+        }
         lmap port $ports {
             try {
                 $fab counters $port
