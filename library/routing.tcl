@@ -39,9 +39,17 @@ namespace eval ::ibscope::routing {
         expr {$lacking == 0 ? "all" : $lacking < [llength [$fab nodes -type switch]] ? "some" : "none"}
     }
 
+    # Returns the switches that were asked for such a table and failed to give it, unless for one of these reasons.
+    proc withheld {fab table args} {
+        lmap failure [$fab fetch $table] {
+            if {[dict get $failure reason] in [list unknown {*}$args]} continue
+            dict get $failure port
+        }
+    }
+
     # Returns why no forwarding table is known.
     proc whyNoTables {fab} {
-        expr {[$fab session] eq "" ? "the files hold no forwarding tables" : "no switch gave its forwarding table"}
+        expr {[llength [withheld $fab lft]] ? "no switch gave its forwarding table" : "the files hold no forwarding tables"}
     }
 
     # In a check: skips it if no forwarding table is known.

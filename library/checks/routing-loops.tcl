@@ -20,6 +20,7 @@ namespace eval ::ibscope::checks::routing-loops {
             if {[dict exists $credit refused]} {
                 check report "The search leaves out what the SA does not give: [Paths [dict get $credit refused]]."
             }
+            checks::routing::requireAllLids $fab
             check report "no credit loops found"
             if {[routing::omitsAggregation $fab]} {
                 Aggregation $fab

@@ -36,6 +36,9 @@ namespace eval ::ibscope::checks::routing {
     }
 
     check define routes -scope fabric -needs routes -title "Fabric Qualities Report" -body {fab {
+        if {[routing::coverage $fab lft] eq "none"} {
+            Withheld forwarding [routing::withheld $fab lft]
+        }
         routing::requireTables $fab
         set reach [routing::keep reach [routing::verify $fab reach -top [check option top 5]]]
         dict with reach {}
@@ -50,15 +53,18 @@ namespace eval ::ibscope::checks::routing {
         if {[routing::omitsAggregation $fab]} {
             Aggregation $fab [expr {$paths - $arrived}]
         }
-        if {[$fab session] eq "" && $paths == $arrived} {
-            FurtherLids $fab
+        if {$paths == $arrived} {
+            requireAllLids $fab
         }
     }}
 
     check define multicast-trees -scope fabric -needs routes -title "Fabric Qualities Report" -body {fab {
         set coverage [routing::coverage $fab mft]
+        set withheld [routing::withheld $fab mft unsupported]
+        Withheld multicast $withheld
         if {$coverage eq "none"} {
-            check skip [expr {[$fab session] eq "" ? "the files hold no multicast tables" : "no switch gave its multicast table"}]
+            check skip [expr {[$fab session] eq "" && ![llength $withheld] ? "the files hold no multicast tables"
+                : "no switch gave its multicast table"}]
         }
         set groups [routing::keep multicast [routing::verify $fab multicast]]
         check report "Scanned [text::count [llength $groups] "multicast group"]."
@@ -88,6 +94,14 @@ namespace eval ::ibscope::checks::routing {
         if {[llength $rest]} {
             finding error more-faults "Not listed: [text::count [llength $rest] "lesser fault"],\
                 cutting off [text::count [tcl::mathop::+ {*}$rest] path]" -advice $reroute
+        }
+    }
+
+    # Files may lack tables, but a switch that does not give one is a fault.
+    proc Withheld {kind ports} {
+        if {[llength $ports]} {
+            finding error no-table "Could not read the $kind table of [label::ports $ports 4]" -ports $ports \
+                -advice "mend the other faults, then run again"
         }
     }
 
@@ -138,13 +152,15 @@ namespace eval ::ibscope::checks::routing {
         }] {, }]."
     }
 
-    # A .lst records no LMC. All hosts have the same, so one host's switch shows whether it is too low.
-    proc FurtherLids {fab} {
+    # In a check: skips it if the hosts have more LIDs than it knows of. A .lst records no LMC. All hosts
+    # have the same, so one host's switch shows whether it is too low.
+    proc requireAllLids {fab} {
+        if {[$fab session] ne ""} return
         set host [FirstHost $fab]
         if {$host eq "" || [dict exists $host lmc]} return
         set entry [$fab peer $host]
         set lid [expr {[dict get $host lid] + (1 << [check option lmc 0])}]
-        if {[lindex [$fab lft $entry] $lid] eq [dict get $entry port]} {
+        if {[lindex [$fab lft $entry] $lid] eq [dict get $entry port] && ![dict exists [$fab index lid] $lid]} {
             check skip "the hosts' further LIDs; the tables also deliver LID $lid to [label::port $host], and the files record no LMC:\
                 give it with ibscope routes --lmc, or ibdmchk -l"
         }

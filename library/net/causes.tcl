@@ -20,6 +20,7 @@ namespace eval ::ibscope::net::causes {
         link-lossy     {counter-growth counter-saturated counter-limit vl15-dropped unread-node counters-unreadable sa-silent}
         silent-node    {unexplored counters-unreadable sa-silent}
         unread-node    {no-table output-incomplete}
+        no-table       {output-incomplete}
         link-inactive  {link-inactive end-left-out counters-unreadable sa-silent}
         port-down      {counters-unreadable sa-silent}
         no-route       {counters-unreadable sa-silent}
