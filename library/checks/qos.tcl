@@ -89,6 +89,14 @@ namespace eval ::ibscope::checks::qos {
         return $obstacles
     }
 
+    # Files hold no path records, but may hold the SL of every path.
+    proc OwnSls {fab source destination} {
+        if {[$fab session] eq ""} {
+            return [$fab pathsl $source $destination]
+        }
+        lmap record [$fab pathrecords $source $destination] {dict get $record SL}
+    }
+
     # The SLs that must work, each with the words for why.
     proc Wanted {fab path} {
         set wanted {}
@@ -96,15 +104,15 @@ namespace eval ::ibscope::checks::qos {
             dict set wanted [check option sl] ""
         }
         try {
-            set records [$fab pathrecords [dict get $path source_lid] [dict get $path destination_lid]]
+            set sls [OwnSls $fab [dict get $path source_lid] [dict get $path destination_lid]]
         } trap IBSCOPE {reason} {
             finding note not-checked "Not checked (the path's own SL): $reason"
             return $wanted
         }
-        foreach record $records {
-            dict set wanted [dict get $record SL] ", the path's own,"
+        foreach sl $sls {
+            dict set wanted $sl ", the path's own,"
         }
-        if {[llength $records] == 0} {
+        if {[llength $sls] == 0} {
             check report "The SA gives the local port no path record for this pair, so the path's own SL is unknown."
         }
         return $wanted
