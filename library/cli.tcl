@@ -5,6 +5,8 @@
 namespace eval ::ibscope::cli {
     namespace path ::ibscope
     variable commands {}
+
+    # The command as the user typed it, which starts each line on stderr.
     variable current ibscope
 
     # What the user types before a command's name; nothing under a classic name.
@@ -73,7 +75,8 @@ namespace eval ::ibscope::cli {
 
     # Runs a command, and exits with its status.
     proc main {name words} {
-        variable current $name
+        variable prefix
+        variable current $prefix$name
         set command [definition $name]
         Finish $name $command [list Run $name $command $words]
     }
@@ -205,7 +208,7 @@ namespace eval ::ibscope::cli {
             set code [dict get $details -errorcode]
             set status [ExitCode [dict get $command -exit-codes] $code]
             # Nothing more can be said if stderr is gone too.
-            catch {puts stderr [Complaint $name $command $message $details]}
+            catch {puts stderr [Complaint $command $message $details]}
             Trace write script 2 8 $name "$code: $message"
         }
         exit [stopTraces $name $status]
@@ -237,7 +240,8 @@ namespace eval ::ibscope::cli {
         }
     }
 
-    proc Complaint {name command message details} {
+    proc Complaint {command message details} {
+        variable current
         Use text
         set code [dict get $details -errorcode]
         set line [text::printable $message]
@@ -249,7 +253,7 @@ namespace eval ::ibscope::cli {
         if {[dict get $command -complain] ne ""} {
             set line [[dict get $command -complain] $code $line]
         } else {
-            set line "$name: $line"
+            set line "$current: $line"
         }
         if {[env::value IBSCOPE_DEBUG] ne ""} {
             append line \n [dict get $details -errorinfo]
