@@ -22,9 +22,8 @@ namespace eval browser {
         }
         set flags [list --remote-debugging-pipe --user-data-dir=[pwd]/browser --disable-gpu --disable-quic --no-first-run \
             --disable-background-networking --disable-component-update --disable-sync {--host-resolver-rules=MAP * ~NOTFOUND}]
-        if {[exec id -u] == 0} {
-            lappend flags --no-sandbox
-        }
+        # It opens only our own pages, and its sandbox works neither for root nor in a chroot or most containers.
+        lappend flags --no-sandbox
         set pipe [open |[list env -u LD_PRELOAD sh -c {exec "$@" 3<&0 4>&1 </dev/null >browser.log 2>&1} sh \
             [lindex $program 0] {*}$flags] r+]
         chan configure $pipe -encoding utf-8 -translation lf -buffering none
