@@ -7,6 +7,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The benchmark of a sweep builds with 0, to measure what tracing costs while it is off. */
+#ifndef IBS_HAS_TRACING
+#define IBS_HAS_TRACING 1
+#endif
+
 /* The numbers of providers, levels and flags are stored in trace files. */
 typedef enum {
     IBS_TRACE_TRANSPORT,
@@ -84,7 +89,7 @@ typedef struct {
 
 static inline bool ibs_tracing(const IbsTracer *tracer, IbsProvider provider, IbsLevel level)
 {
-    return tracer->levels[provider] >= level;
+    return IBS_HAS_TRACING && tracer->levels[provider] >= level;
 }
 
 /* Evaluates the message's arguments only if some trace may want it. */

@@ -16,14 +16,15 @@ typedef struct {
 
 static inline bool ibs_tracing_mads(const IbsTracer *tracer)
 {
-    return tracer->wants_packets || ibs_tracing(tracer, IBS_TRACE_TRANSPORT, IBS_LEVEL_VERBOSE);
+    return (IBS_HAS_TRACING && tracer->wants_packets) ||
+           ibs_tracing(tracer, IBS_TRACE_TRANSPORT, IBS_LEVEL_VERBOSE);
 }
 
 void ibs_trace_mad(IbsTracer *tracer, const IbsCrossing *crossing);
 
 static inline bool ibs_tracing_requests(const IbsTracer *tracer, const IbsRequest *request)
 {
-    return tracer->levels[IBS_TRACE_SMP + request->attribute->service];
+    return IBS_HAS_TRACING && tracer->levels[IBS_TRACE_SMP + request->attribute->service];
 }
 
 /* One attempt: its sending if there is no reply, else its outcome. */
