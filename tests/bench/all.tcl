@@ -12,7 +12,7 @@ namespace eval bench {
         S    fattree:36x36  M   fattree3:36x8  L fattree3:36x36
     }
     variable running {}
-    variable rows {{Job Seconds MiB MADs Peer Seconds MiB MADs Ratio}}
+    variable rows {{Job Seconds MiB MADs Peer Seconds MiB MADs Ratio Stolen}}
 
     # Returns the simulator of a reference fabric, started on first use with any further options.
     proc fabric {name args} {
@@ -26,7 +26,7 @@ namespace eval bench {
     }
 
     # Times a command on a simulator, or on none. Options: -latency US, -runs N, -status CODES.
-    # Its output goes to the file "output". Returns the median run: seconds, kib and mads.
+    # Its output goes to the file "output". Returns the median run: seconds, kib, mads and stolen.
     proc measure {simulator args} {
         set options {-latency 0 -runs 3 -status 0}
         while {[dict exists $options [lindex $args 0]]} {
@@ -45,12 +45,14 @@ namespace eval bench {
     proc row {job ours {peer ""} {theirs {}}} {
         variable rows
         set ratio [expr {$peer eq "" ? "" : [format %.2f [expr {[dict get $theirs seconds] / [dict get $ours seconds]}]]}]
-        lappend rows [list $job {*}[Cells $ours] $peer {*}[Cells $theirs] $ratio]
+        set stolen [lmap run [list $ours $theirs] {dict get [dict merge {stolen 0} $run] stolen}]
+        lappend rows [list $job {*}[Cells $ours] $peer {*}[Cells $theirs] $ratio [tcl::mathfunc::max {*}$stolen]%]
         puts stderr [join [lindex $rows end] "  "]
     }
 
     proc Once {simulator options command} {
         set timed [list sh -c {exec "$@" > output} sh [supportFile timed] timing {*}$command]
+        set before [Ticks]
         if {$simulator eq ""} {
             set child [dict merge [ibscope::child::capture $timed -timeout 900] {smps 0 gmps 0}]
         } else {
@@ -59,7 +61,15 @@ namespace eval bench {
         if {[dict get $child status] ni [dict get $options -status]} {
             throw {BENCH FAILED} "$command: status [dict get $child status]: [dict get $child stderr]"
         }
-        list {*}[readFile timing] mads [expr {[dict get $child smps] + [dict get $child gmps]}]
+        lassign [lmap now [Ticks] then $before {expr {$now - $then}}] all stolen
+        list {*}[readFile timing] mads [expr {[dict get $child smps] + [dict get $child gmps]}] \
+            stolen [expr {100 * $stolen / max($all, 1)}]
+    }
+
+    # Returns the processors' time so far, and how much of it a hypervisor gave to other machines.
+    proc Ticks {} {
+        set ticks [lrange [lindex [split [readFile /proc/stat] \n] 0] 1 8]
+        list [tcl::mathop::+ {*}$ticks] [lindex $ticks end]
     }
 
     proc Cells {run} {
@@ -79,5 +89,6 @@ foreach file [lsort [glob -directory [file dirname [info script]] *.bench]] {
 foreach simulator [dict values $bench::running] {
     $simulator stop
 }
-puts [join [ibscope::text::table $bench::rows {1 2 3 5 6 7 8}] \n]
+puts [join [ibscope::text::table $bench::rows {1 2 3 5 6 7 8 9}] \n]
 puts "Ratio is the peer's time over ours. All fabrics are simulated."
+puts "Stolen is the processor time that went to other virtual machines; past a few percent, measure again."
