@@ -5,6 +5,9 @@ CLANG_FORMAT = clang-format
 CLANG_TIDY = clang-tidy
 SHELLCHECK = shellcheck
 
+# The analyzer's steps for each function. Its own default, 225000, takes too long for CI.
+ANALYZER_NODES = 75000
+
 STRICT_WARNINGS = -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
     -Wmissing-prototypes -Wold-style-definition -Wformat=2 -Wundef -Wvla -Wwrite-strings \
     -Wpointer-arith
@@ -26,7 +29,8 @@ obj/generic/preload/%.lint obj/tests/%.lint: TIDY_FLAGS = \
 obj/%.lint: $(srcdir)/%.c $(srcdir)/.clang-tidy $(srcdir)/mk/lint.mk Makefile
 	$(call step,LINT) $(CC) $(call source_flags,$*) $(STRICT_WARNINGS) -O2 \
 	    -MMD -MP -MT $@ -MF $@.d -S -o /dev/null $<
-	@$(CLANG_TIDY) --quiet $(TIDY_FLAGS) $< -- $(call source_flags,$*) -fno-caret-diagnostics
+	@$(CLANG_TIDY) --quiet $(TIDY_FLAGS) $< -- $(call source_flags,$*) -fno-caret-diagnostics \
+	    -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 	@touch $@
 
 lint-format:
