@@ -45,8 +45,7 @@ namespace eval bench {
     proc row {job ours {peer ""} {theirs {}}} {
         variable rows
         set ratio [expr {$peer eq "" ? "" : [format %.2f [expr {[dict get $theirs seconds] / [dict get $ours seconds]}]]}]
-        set stolen [lmap run [list $ours $theirs] {dict get [dict merge {stolen 0} $run] stolen}]
-        lappend rows [list $job {*}[Cells $ours] $peer {*}[Cells $theirs] $ratio [tcl::mathfunc::max {*}$stolen]%]
+        lappend rows [list $job {*}[Cells $ours] $peer {*}[Cells $theirs] $ratio [Stolen $ours $theirs]]
         puts stderr [join [lindex $rows end] "  "]
     }
 
@@ -70,6 +69,14 @@ namespace eval bench {
     proc Ticks {} {
         set ticks [lrange [lindex [split [readFile /proc/stat] \n] 0] 1 8]
         list [tcl::mathop::+ {*}$ticks] [lindex $ticks end]
+    }
+
+    # Runs that time themselves do not know it.
+    proc Stolen {args} {
+        set shares [lmap run $args {expr {[dict exists $run stolen] ? [dict get $run stolen] : [continue]}}]
+        if {[llength $shares]} {
+            return [tcl::mathfunc::max {*}$shares]%
+        }
     }
 
     proc Cells {run} {
