@@ -73,7 +73,7 @@ namespace eval bench {
 
     # Runs that time themselves do not know it.
     proc Stolen {args} {
-        set shares [lmap run $args {expr {[dict exists $run stolen] ? [dict get $run stolen] : [continue]}}]
+        set shares [lmap run $args {if {[dict exists $run stolen]} {dict get $run stolen} else continue}]
         if {[llength $shares]} {
             return [tcl::mathfunc::max {*}$shares]%
         }
