@@ -12,7 +12,7 @@ namespace eval ::ibscope::checks::loss {
 
     # That no probe was lost says little if few were sent. The share is the least that shows 19 times in 20.
     proc Reach {count} {
-        if {$count <= $::ibscope::measure::credited} {
+        if {[measure::probes [dict create probes $count]] == 0} {
             return "No probes were sent (-c $count), so a cable that loses packets and counts no error may go unseen."
         }
         format "With %d packets a route (-c), a cable that loses under %.2g%% of them and counts no error may go unseen." \
